@@ -1,0 +1,42 @@
+"""Glasswood: a table goes in; a fast random forest and a plain account of it come out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from glasswood.errors import InputError
+
+if TYPE_CHECKING:
+    from glasswood.data.reading import read
+    from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
+    from glasswood.results.result import Result
+    from glasswood.study import Study
+
+__all__ = [
+    "InputError",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "Result",
+    "Study",
+    "read",
+]
+__version__ = "0.1.0"
+
+# Names load on first use, so that `glasswood --help` waits for neither Numba nor scikit-learn.
+_HOMES = {
+    "RandomForestClassifier": "estimators.forests",
+    "RandomForestRegressor": "estimators.forests",
+    "Result": "results.result",
+    "Study": "study",
+    "read": "data.reading",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'glasswood' has no attribute {name!r}")
+        return getattr(import_module(f"glasswood.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

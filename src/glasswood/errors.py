@@ -1,0 +1,33 @@
+"""The error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """Something is wrong with the data or an argument. The message says where, and what to do."""
+
+
+def unknown_column(name: object, columns: Iterable[str]) -> InputError:
+    by_folded = {column.casefold().strip(): column for column in columns}
+    near = [by_folded[match] for match in get_close_matches(str(name).casefold(), by_folded)]
+    if near:
+        return InputError(f"There is no column {name!r}. Did you mean {listing(near, 'or')}?")
+    return InputError(
+        f"There is no column {name!r}. The columns are {listing(by_folded.values())}."
+    )
+
+
+def listing(names: Iterable[object], joiner: str = "and", most: int = 12) -> str:
+    """'a', 'b' and 'c'."""
+    quoted = [repr(name) for name in names]
+    if len(quoted) > most:
+        quoted[most - 1 :] = [f"{len(quoted) - most + 1:,} more"]
+    return f"{', '.join(quoted[:-1])} {joiner} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)
+
+
+def check_count(name: str, value: object, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)

@@ -1,0 +1,1 @@
+"""The Forest, and how it is fitted and asked. Numeric arrays in, numeric arrays out."""

@@ -1,0 +1,124 @@
+"""A fitted forest, as plain arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glasswood.errors import InputError
+from glasswood.forest.bags import Bags
+from glasswood.forest.threads import each
+from glasswood.kernels.nodes import Trees
+from glasswood.kernels.walk import CROWD, find_leaves, make_chunk, sum_trees
+
+CHUNK_BYTES = 2**19
+WALKS_WORTH_A_THREAD = 10_000
+MAX_WALKS_PER_CHUNK = 4_000_000
+"""A fraction of a second's work, so that Ctrl-C need not wait."""
+
+TREES_PER_BALLOT = 32
+"""Out-of-bag rows are marked for this many trees at a time, to bound the memory."""
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Trees end to end, as `kernels.nodes` describes them. A single tree is a forest of one."""
+
+    trees: Trees
+    roots: NDArray[np.int64]  # (trees,): where each tree starts
+    n_features: int
+
+    @property
+    def n_trees(self) -> int:
+        return len(self.roots)
+
+    @property
+    def n_outputs(self) -> int:
+        return int(self.trees.values.shape[1])
+
+    def used_features(self) -> NDArray[np.bool_]:
+        """Whether some split tests each feature."""
+        nodes = self.trees.nodes
+        is_split = (nodes["threshold"] < np.inf) | (nodes["question"] > 0)
+        return np.bincount(nodes["question"][is_split] // 2, minlength=self.n_features) > 0
+
+    def widened(self, outputs: NDArray[np.int64], n_outputs: int) -> "Forest":
+        """The same forest with its outputs at these places among `n_outputs`, and zeros between."""
+        if n_outputs == self.n_outputs:
+            return self
+        values = np.zeros((len(self.trees.values), n_outputs))
+        values[:, outputs] = self.trees.values
+        return replace(self, trees=self.trees._replace(values=values))
+
+    def predict(self, features: NDArray[Any], n_threads: int) -> NDArray[np.float64]:
+        """The trees' mean, as (rows, outputs)."""
+        totals = np.zeros((len(features), self.n_outputs))
+        self._add_votes(totals, features, None, n_threads)
+        totals /= self.n_trees
+        return totals
+
+    def predict_out_of_bag(
+        self, features: NDArray[Any], rows: NDArray[np.int64], bags: Bags, n_threads: int
+    ) -> NDArray[np.float64]:
+        """The mean of the trees that did not see each row, or NaN where all did.
+
+        `rows` are the numbers of these rows in the training table.
+        """
+        totals, n_votes = np.zeros((len(rows), self.n_outputs)), np.zeros((len(rows), 1))
+        for first in range(0, self.n_trees, TREES_PER_BALLOT):
+            some = replace(self, roots=self.roots[first : first + TREES_PER_BALLOT])
+            numbers = range(first, first + some.n_trees)
+            voters = np.stack(each(lambda tree: bags.out_of_bag(tree, rows), numbers, n_threads))
+            some._add_votes(totals, features, voters, n_threads)
+            n_votes[:, 0] += voters.sum(axis=0)
+        return np.divide(totals, n_votes, out=np.full_like(totals, np.nan), where=n_votes > 0)
+
+    def leaves(self, features: NDArray[Any], n_threads: int) -> NDArray[np.int64]:
+        """The leaf that each row reaches in each tree, as (rows, trees) indices into `trees`."""
+        leaves = np.empty((len(features), self.n_trees), np.int64)
+
+        def find(rows: slice) -> None:
+            find_leaves(self.trees, self.roots, make_chunk(features[rows]), leaves[rows])
+
+        self._each_chunk(find, features, n_threads)
+        return leaves
+
+    def predict_each_tree(self, features: NDArray[Any], n_threads: int) -> NDArray[np.float64]:
+        """Each tree's own prediction, as (rows, trees, outputs)."""
+        return self.trees.values[self.leaves(features, n_threads)]
+
+    def _add_votes(
+        self,
+        totals: NDArray[np.float64],
+        features: NDArray[Any],
+        voters: NDArray[np.bool_] | None,
+        n_threads: int,
+    ) -> None:
+        def add(rows: slice) -> None:
+            chunk = make_chunk(features[rows], None if voters is None else voters[:, rows])
+            sum_trees(self.trees, self.roots, chunk, totals[rows])
+
+        self._each_chunk(add, features, n_threads)
+
+    def _each_chunk(
+        self, function: Callable[[slice], None], features: NDArray[Any], n_threads: int
+    ) -> None:
+        """Threads share out rows, not trees, so a row's sum never depends on its company."""
+        if features.ndim != 2 or features.shape[1] != self.n_features:
+            raise InputError(
+                f"The forest takes rows of {self.n_features} features, not shape {features.shape}."
+            )
+        size = self._chunk_size(len(features), n_threads)
+        each(function, [slice(at, at + size) for at in range(0, len(features), size)], n_threads)
+
+    def _chunk_size(self, n_rows: int, n_threads: int) -> int:
+        # A chunk visits every tree. It should stay in the cache, unless a tree is the larger load.
+        tree_bytes = self.trees.nodes.nbytes // self.n_trees
+        size = max(CHUNK_BYTES, 4 * tree_bytes) // (8 * self.n_features)
+        size = min(max(size, CROWD), MAX_WALKS_PER_CHUNK // self.n_trees + 1)
+        if n_rows * self.n_trees < WALKS_WORTH_A_THREAD:
+            return size
+        n_chunks = -(-n_rows // (size * n_threads)) * n_threads
+        return -(-n_rows // n_chunks)

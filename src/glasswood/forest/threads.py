@@ -1,0 +1,40 @@
+"""Running kernels on several cores.
+
+Kernels release the GIL, so plain threads suffice. Numba's own parallel loops can abort the process
+when they are called concurrently or after a fork.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+
+def in_order(
+    function: Callable[[Job], Outcome], jobs: Sequence[Job], n_threads: int
+) -> Iterator[Outcome]:
+    """Yield function(job) for each job, running a few jobs ahead on other threads.
+
+    The caller only ever waits, so Ctrl-C reaches it at once, even while a kernel compiles.
+    """
+    pool = ThreadPoolExecutor(n_threads, thread_name_prefix="glasswood")
+    running: deque[Future[Outcome]] = deque()
+    try:
+        for job in jobs:
+            running.append(pool.submit(function, job))
+            if len(running) > 2 * n_threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def each(function: Callable[[Job], Outcome], jobs: Sequence[Job], n_threads: int) -> list[Outcome]:
+    """function(job) for each job. A single job is not worth starting a thread for."""
+    if len(jobs) == 1 or n_threads == 1:
+        return [function(job) for job in jobs]
+    return list(in_order(function, jobs, n_threads))

@@ -1,0 +1,164 @@
+"""The grower: one call grows one tree, depth first, for any criterion."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glasswood.kernels.criteria import Criterion, Rows, arrange, is_pure, measure, write_leaf
+from glasswood.kernels.heirloom import hand_down, no_heirloom, search_heirloom
+from glasswood.kernels.jit import helper, kernel
+from glasswood.kernels.lanes import WIDTH
+from glasswood.kernels.memory import is_raised
+from glasswood.kernels.nodes import Trees
+from glasswood.kernels.partition import partition
+from glasswood.kernels.ranks import RankTable
+from glasswood.kernels.search import find_split
+from glasswood.kernels.tally import Split, no_split
+from glasswood.kernels.workspace import Rules, Workspace
+
+UNMEASURED = 0
+REMEASURE_AFTER = 64
+"""Units are chosen afresh once a node is this many times smaller than the one that chose them."""
+
+FAINT_GAIN = 2.0**18
+FAINT_WEIGHT = 2**8
+"""Per row, in units. Under these, rounding could have decided the split."""
+
+
+class Pending(NamedTuple):
+    """A node that has its rows, but is not yet a split or a leaf."""
+
+    node: int
+    start: int
+    end: int
+    depth: int
+    n_constant: int  # features known to be constant here
+    measured_size: int  # rows in the ancestor that chose the units
+
+
+class Bag(NamedTuple):
+    draws: Rows  # rows of the table, in any order, with repeats
+    weights: NDArray[np.float64]  # (rows,): of one draw of each row; or empty, for all 1
+    seed: np.uint64  # for the choices inside the tree
+
+
+@kernel
+def grow_tree(
+    table: RankTable, criterion: Criterion, rules: Rules, bag: Bag, work: Workspace, tree: Trees
+) -> int:
+    """Grow a tree into `tree`, and return its number of nodes, or 0 if it was stopped."""
+    bag_size = unpack(criterion, bag, work)
+    n_nodes, heirloom = 1, no_heirloom()
+    n_pending = push(work.pending, 0, Pending(0, 0, bag_size, 0, 0, UNMEASURED))
+    while n_pending and not is_raised(work.stop):
+        n_pending -= 1
+        node, start, end, depth, n_constant, measured_size = peek(work.pending, n_pending)
+        rows = work.rows[start:end]
+
+        split = no_split()
+        if may_split(criterion, rules, rows, depth):
+            if not 0 < measured_size <= REMEASURE_AFTER * len(rows):
+                measure(criterion, work.ledger, rows)
+                measured_size, heirloom = len(rows), no_heirloom()
+            if heirloom.first_size:
+                split = search_heirloom(heirloom, table, criterion, rules, work, n_constant)
+            if split.gain < 0:
+                heirloom = no_heirloom()
+                split, n_constant = find_split(table, criterion, rules, work, rows, n_constant)
+        if split.gain < 0:
+            set_node(tree, node, np.inf, node, 0)
+            tree.weights[node] = write_leaf(criterion, work.ledger, rows, tree.values[node])
+            heirloom = no_heirloom()
+            continue
+        if measured_size > len(rows) and is_faint(split, len(rows)):
+            again = Pending(node, start, end, depth, n_constant, UNMEASURED)
+            n_pending = push(work.pending, n_pending, again)
+            continue
+
+        threshold = partition(table, split, rows, work.spare_rows)
+        set_node(tree, node, threshold, n_nodes, 2 * split.feature + split.missing_goes_right)
+        middle = start + split.left_size
+        left = Pending(n_nodes, start, middle, depth + 1, n_constant, measured_size)
+        right = Pending(n_nodes + 1, middle, end, depth + 1, n_constant, measured_size)
+        n_nodes += 2
+        # The larger child grows next, while the histogram is still its parent's.
+        smaller, larger = (left, right) if middle - start < end - middle else (right, left)
+        n_pending = push(work.pending, push(work.pending, n_pending, smaller), larger)
+        heirloom = hand_down(
+            heirloom,
+            table,
+            criterion,
+            rules,
+            work,
+            work.rows[larger.start : larger.end],
+            work.rows[smaller.start : smaller.end],
+            n_constant,
+        )
+    if n_pending:
+        return 0
+    average_upwards(tree, n_nodes)
+    return n_nodes
+
+
+@helper
+def unpack(criterion: Criterion, bag: Bag, work: Workspace) -> int:
+    """Reset the workspace for a new tree, and return the number of distinct rows in its bag."""
+    work.chance[0] = bag.seed
+    for feature in range(len(work.features) - WIDTH):
+        work.features[feature] = feature
+    weights = work.ledger.weights
+    for row in range(len(weights)):
+        weights[row] = 0.0
+    for drawn in bag.draws:
+        weights[drawn] += bag.weights[drawn] if len(bag.weights) else 1.0
+    size = np.uint64(0)
+    for row in range(len(weights)):
+        work.spare_rows[size] = row
+        size += np.uint64(weights[row] > 0)
+    arrange(criterion, work.ledger, work.spare_rows[:size], work.rows)
+    return int(np.int64(size))
+
+
+@helper
+def may_split(criterion: Criterion, rules: Rules, rows: Rows, depth: int) -> bool:
+    is_large_enough = len(rows) >= max(rules.min_split, 2 * rules.min_leaf)
+    return is_large_enough and depth < rules.max_depth and not is_pure(criterion, rows)
+
+
+@helper
+def is_faint(split: Split, size: int) -> bool:
+    """Whether the node's rows differ too little for units that an ancestor chose."""
+    return split.gain < FAINT_GAIN * size or split.weight < FAINT_WEIGHT * size
+
+
+@helper
+def set_node(tree: Trees, node: int, threshold: float, left: int, question: int) -> None:
+    record = tree.nodes[node]
+    record["threshold"], record["left"], record["question"] = threshold, left, question
+
+
+@helper
+def average_upwards(tree: Trees, n_nodes: int) -> None:
+    """Give each split its weight and value from its children, so that rows are summed once."""
+    for node in range(n_nodes - 1, -1, -1):
+        left = np.int64(tree.nodes[node]["left"])
+        if left != node:
+            tree.weights[node] = tree.weights[left] + tree.weights[left + 1]
+            right_share = tree.weights[left + 1] / tree.weights[node]
+            for output in range(tree.values.shape[1]):
+                step = tree.values[left + 1, output] - tree.values[left, output]
+                tree.values[node, output] = tree.values[left, output] + right_share * step
+
+
+@helper
+def push(stack: NDArray[np.int64], height: int, pending: Pending) -> int:
+    for field in range(len(pending)):
+        stack[height, field] = pending[field]
+    return height + 1
+
+
+@helper
+def peek(stack: NDArray[np.int64], height: int) -> Pending:
+    fields = stack[height]
+    return Pending(fields[0], fields[1], fields[2], fields[3], fields[4], fields[5])

@@ -1,0 +1,53 @@
+"""The exact search of a small node: every row is tried as the cut, against every row.
+
+That is quadratic, but it needs no sort and has no branch to mispredict, and most nodes are small.
+"""
+
+import numpy as np
+
+from glasswood.kernels.criteria import Ledger, Rows
+from glasswood.kernels.jit import helper
+from glasswood.kernels.lanes import add_where, splat
+from glasswood.kernels.memory import load, store
+from glasswood.kernels.ranks import MISSING, TOP_RANK, RankTable, Tile, read_ranks
+from glasswood.kernels.tally import Tally
+
+
+@helper
+def sweep(
+    table: RankTable, ledger: Ledger, tally: Tally, tile: Tile, rows: Rows, n_channels: int
+) -> int:
+    """Fill the tally, and return its last candidate."""
+    for position in range(len(rows)):
+        store(tally.cuts, position + 1, read_ranks(table, tile, rows[position]))
+    last = len(rows) + 1
+    store(tally.cuts, 0, splat(MISSING))
+    store(tally.cuts, last, splat(TOP_RANK))
+
+    # Two candidates at a time share the loads. An odd one out is paired with a harmless spare.
+    for first in range(0, last + 1, 2):
+        second = first + 1
+        first_cut, second_cut = load(tally.cuts, first), load(tally.cuts, second)
+        first_count = second_count = first_weight = second_weight = splat(0)
+        start = np.uint32(0)
+        for channel in range(n_channels):
+            first_amount = second_amount = splat(0)
+            end = ledger.channel_ends[channel]
+            for position in range(start, end):
+                ranks, units = load(tally.cuts, position + 1), ledger.units[rows[position]]
+                left = ranks <= first_cut
+                first_count = add_where(left, first_count, 1)
+                first_weight = add_where(left, first_weight, units["weight"])
+                first_amount = add_where(left, first_amount, units["amount"])
+                left = ranks <= second_cut
+                second_count = add_where(left, second_count, 1)
+                second_weight = add_where(left, second_weight, units["weight"])
+                second_amount = add_where(left, second_amount, units["amount"])
+            store(tally.amounts, first * n_channels + channel, first_amount)
+            store(tally.amounts, second * n_channels + channel, second_amount)
+            start = end
+        store(tally.counts, first, first_count)
+        store(tally.counts, second, second_count)
+        store(tally.weights, first, first_weight)
+        store(tally.weights, second, second_weight)
+    return last

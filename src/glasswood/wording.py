@@ -1,0 +1,40 @@
+"""Numbers, counts and users' text, as people read them."""
+
+import math
+import re
+from datetime import datetime, time
+
+# Control characters can steer a terminal, and direction overrides can reorder what follows them.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rounded(number: float) -> str:
+    """A measured figure: three significant digits, or all those before the point."""
+    if number == 0 or not math.isfinite(number) or not 1e-4 <= abs(number) < 1e15:
+        return f"{number:.3g}"
+    return f"{number:,.{max(0, 2 - math.floor(math.log10(abs(number))))}f}"
+
+
+def percent(share: float) -> str:
+    # Rounding 99.6% to 100% would claim more than was found.
+    digits = 0 if 0.095 <= abs(share) <= 0.99 or abs(share) >= 1 or share == 0 else 1
+    return f"{share:,.{digits}%}"
+
+
+def as_typed(value: object) -> str:
+    """A value from the user's table, unrounded, and without separators that would spoil a year."""
+    if value is None:
+        return "(missing)"
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return printable(str(value))
