@@ -1,0 +1,131 @@
+"""The kinds of column, and the features that each becomes."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import polars as pl
+
+from glasswood.data.inference import Inferred, convert, convert_dates, parse_numbers, parse_truths
+from glasswood.errors import InputError
+
+DATE_PARTS: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "elapsed": lambda moments: moments.dt.epoch("us"),
+    "year": lambda moments: moments.dt.year(),
+    "month": lambda moments: moments.dt.month(),
+    "day": lambda moments: moments.dt.day(),
+    "weekday": lambda moments: moments.dt.weekday(),
+    "day of year": lambda moments: moments.dt.ordinal_day(),
+    "time of day": lambda moments: moments.dt.time().cast(pl.Int64),
+}
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    """Numbers, booleans, durations and times of day: anything with one natural order."""
+
+    name: str
+    n_features = 1
+
+    def encode(self, values: pl.Series) -> list[pl.Series]:
+        if is_text(values):
+            values = announced(convert(stripped(values), parse_numbers_or_truths, "numbers"))
+        if isinstance(values.dtype, pl.Duration):
+            values = values.dt.total_microseconds()
+        if not (values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Time, pl.Null)):
+            raise InputError(f"Column {self.name!r} held numbers, but now holds {values.dtype}.")
+        return [(values.to_physical() if values.dtype == pl.Time else values).cast(pl.Float64)]
+
+
+@dataclass(frozen=True)
+class CategoryColumn:
+    """Text, numbered in the order of `levels`. A level first seen later counts as missing."""
+
+    name: str
+    levels: tuple[str, ...]
+    n_features = 1
+
+    def encode(self, values: pl.Series) -> list[pl.Series]:
+        keys = level_keys(pl.Series(self.levels, dtype=pl.String))
+        codes = pl.int_range(len(keys), eager=True)
+        return [level_keys(values).replace_strict(keys, codes, default=None).cast(pl.Float64)]
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    name: str
+    parts: tuple[str, ...]
+    day_first: bool | None  # as the training column was written, if it came as text
+    time_zone: str | None
+
+    @property
+    def n_features(self) -> int:
+        return len(self.parts)
+
+    def encode(self, values: pl.Series) -> list[pl.Series]:
+        if is_text(values):
+            values = announced(convert_dates(stripped(values), self.day_first))
+        if not isinstance(values.dtype, pl.Date | pl.Datetime | pl.Null):
+            raise InputError(f"Column {self.name!r} held dates, but now holds {values.dtype}.")
+        moments = wall_clock(values, self.time_zone)
+        return [DATE_PARTS[part](moments).cast(pl.Float64) for part in self.parts]
+
+
+Column: TypeAlias = NumberColumn | CategoryColumn | DateColumn
+
+
+def fit_column(values: pl.Series, day_first: bool | None = None) -> Column:
+    dtype = values.dtype
+    if isinstance(dtype, pl.Date | pl.Datetime):
+        time_zone = getattr(dtype, "time_zone", None)
+        moments = wall_clock(values, time_zone).drop_nulls().unique()
+        parts = [name for name, part in DATE_PARTS.items() if part(moments).n_unique() > 1]
+        return DateColumn(values.name, tuple(parts or ["elapsed"]), day_first, time_zone)
+    if is_text(values):
+        return CategoryColumn(values.name, tuple(find_levels(values)))
+    if dtype.is_numeric() or dtype in (pl.Boolean, pl.Duration, pl.Time, pl.Null):
+        return NumberColumn(values.name)
+    raise InputError(
+        f"Column {values.name!r} holds {dtype}, not numbers, text or dates. Convert it or drop it."
+    )
+
+
+def is_text(values: pl.Series) -> bool:
+    return values.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
+def level_keys(values: pl.Series) -> pl.Series:
+    """Levels that differ only in letter case or outer spaces are one level."""
+    return stripped(values).str.to_lowercase()
+
+
+def find_levels(values: pl.Series) -> pl.Series:
+    """Each level in its commonest spelling, alphabetically, or in the order an Enum declares."""
+    spellings = values.drop_nulls().cast(pl.String).alias("spelling").value_counts()
+    keyed = spellings.with_columns(key=level_keys(spellings["spelling"])).filter(
+        pl.col("key") != ""
+    )
+    commonest = keyed.sort("key", "count", "spelling", descending=[False, True, False])
+    levels = commonest.unique("key", keep="first", maintain_order=True)["spelling"]
+    return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
+
+
+def wall_clock(values: pl.Series, time_zone: str | None) -> pl.Series:
+    if getattr(values.dtype, "time_zone", None):
+        values = values.dt.convert_time_zone(time_zone or "UTC").dt.replace_time_zone(None)
+    return values.cast(pl.Datetime("us"))
+
+
+def parse_numbers_or_truths(text: pl.Series) -> pl.Series:
+    return parse_numbers(text).cast(pl.Float64).fill_null(parse_truths(text).cast(pl.Float64))
+
+
+def stripped(values: pl.Series) -> pl.Series:
+    return values.cast(pl.String).str.strip_chars()
+
+
+def announced(converted: Inferred) -> pl.Series:
+    if converted.note:
+        warnings.warn(converted.note, stacklevel=2)
+    return converted.values

@@ -1,0 +1,110 @@
+"""What is being predicted, and on which scale."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.data.columns import CategoryColumn, find_levels, is_text
+from glasswood.errors import InputError, listing
+from glasswood.wording import as_typed
+
+Task: TypeAlias = Literal["regression", "classification"]
+
+MAX_CLASSES = 1_000
+FEW_WHOLE_NUMBERS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    classes: pl.Series | None  # None for regression
+    is_log: bool
+
+    @classmethod
+    def fit(cls, values: pl.Series, task: Task | None, is_log: bool) -> Self:
+        """Check a whole column, gaps and all, and choose the task unless it is given."""
+        if task is not None and task not in get_args(Task):
+            raise InputError(f"task must be {listing(get_args(Task), 'or')}, not {task!r}.")
+        distinct = distinct_values(values)
+        is_two_valued = len(distinct) == 2 and not is_log
+        wants_classes = is_text(values) or values.dtype == pl.Boolean or is_two_valued
+        if task == "classification" or (task is None and wants_classes):
+            check_classes(values, len(distinct), is_log)
+            return cls(values.name, distinct, is_log=False)
+        check_numbers(values, is_log)
+        return cls(values.name, None, is_log)
+
+    def encode(self, values: pl.Series) -> NDArray[Any]:
+        """Class numbers, or numbers on the model's scale."""
+        if self.classes is None:
+            numbers = values.cast(pl.Float64).to_numpy()
+            return np.log1p(numbers) if self.is_log else numbers
+        if is_text(values):
+            (codes,) = CategoryColumn(self.name, tuple(self.classes)).encode(values)
+            return codes.cast(pl.Int64).to_numpy()
+        return np.searchsorted(self.classes.to_numpy(), values.to_numpy())
+
+    def decode(self, predictions: NDArray[np.float64]) -> NDArray[Any]:
+        """One value for each row of (rows, outputs): a number, or the likeliest class."""
+        if self.classes is None:
+            return self.in_own_units(predictions[:, 0])
+        return self.classes.gather(predictions.argmax(axis=1)).to_numpy()
+
+    def in_own_units(self, predictions: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.expm1(predictions) if self.is_log else predictions
+
+
+def distinct_values(values: pl.Series) -> pl.Series:
+    if not (is_text(values) or values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null)):
+        raise InputError(
+            f"The target {values.name!r} holds {values.dtype}. Choose one of numbers or classes."
+        )
+    distinct = find_levels(values) if is_text(values) else values.drop_nulls().unique().sort()
+    if len(distinct) < 2:
+        found = f"is always {as_typed(distinct[0])}" if len(distinct) else "has no values"
+        raise InputError(
+            f"The target {values.name!r} {found}, so there is nothing to predict. Choose another."
+        )
+    if values.dtype.is_float():
+        refuse_rows(values, values.is_infinite(), "Correct it, or leave it empty.")
+    return distinct
+
+
+def check_classes(values: pl.Series, n_classes: int, is_log: bool) -> None:
+    if is_log:
+        raise InputError(f"The target {values.name!r} holds classes. Leave out --log-target.")
+    n_rows = len(values) - values.null_count()
+    if n_classes > min(MAX_CLASSES, max(FEW_WHOLE_NUMBERS, n_rows // 2)):
+        raise InputError(
+            f"The target {values.name!r} has {n_classes:,} different values in {n_rows:,} rows, "
+            f"such as {listing(values.drop_nulls().unique(maintain_order=True)[:3])}. As classes, "
+            f"it may have at most {MAX_CLASSES:,}, and two rows for each. Choose another target."
+        )
+
+
+def check_numbers(values: pl.Series, is_log: bool) -> None:
+    if is_text(values):
+        raise InputError(f"The target {values.name!r} holds text. Leave out --task regression.")
+    if is_log:
+        is_negative = values.cast(pl.Float64) < 0
+        refuse_rows(values, is_negative, "It has no logarithm: correct it, or drop --log-target.")
+
+
+def refuse_rows(values: pl.Series, is_bad: pl.Series, remedy: str) -> None:
+    if len(rows := is_bad.arg_true()):
+        found = as_typed(values[rows[0]])
+        raise InputError(f"The target {values.name!r} is {found} in row {rows[0] + 1:,}. {remedy}")
+
+
+def task_note(values: pl.Series) -> str | None:
+    """A few whole numbers may well be the codes of classes."""
+    distinct = values.drop_nulls().unique().cast(pl.Float64)
+    if len(distinct) > FEW_WHOLE_NUMBERS or (distinct != distinct.round()).any():
+        return None
+    return (
+        f"{values.name} has only {len(distinct)} whole values and is treated as a quantity. "
+        "If they are classes, add --task classification."
+    )

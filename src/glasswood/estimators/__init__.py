@@ -1,0 +1,1 @@
+"""The forests behind scikit-learn's estimator protocol."""
