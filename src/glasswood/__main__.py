@@ -1,0 +1,3 @@
+from glasswood.cli.app import main
+
+main()

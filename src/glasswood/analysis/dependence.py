@@ -1,0 +1,106 @@
+"""How does the prediction move with one column, all else held as it is?"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.analysis.case import Case
+from glasswood.data.columns import CategoryColumn, Column
+from glasswood.data.target import Target
+from glasswood.errors import InputError, check_count
+from glasswood.results.shapes import MOST_CURVES, Curves
+from glasswood.wording import as_typed, counted, percent, rounded
+
+GRID_SAMPLE = 100_000
+TAIL = 0.01
+"""The grid leaves out this share of the rows at each end, where the forest has little to go on."""
+
+
+def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
+    """Give sampled training rows each value of a grid in turn, and average their predictions."""
+    data, target = case.data, case.data.target
+    if name == target.name:
+        raise InputError(f"{name!r} is the target. Ask about one of the columns that predict it.")
+    column, n_training = data.schema.column(name), len(data.training.targets)
+    seen = data.training.frame[name].gather(case.sample(n_training, GRID_SAMPLE))
+    grid, notes = make_grid(column, seen, check_count("points", points, least=2))
+    chosen = case.sample(n_training, check_count("rows", rows))
+    features = np.ascontiguousarray(data.training.features[chosen])
+
+    def mean_at(encoded: NDArray[np.float64]) -> NDArray[np.float64]:
+        features[:, data.schema.features_of[name]] = encoded
+        mean: NDArray[np.float64] = target.in_own_units(case.predict(features)).mean(axis=0)
+        return mean
+
+    means = np.array([mean_at(encoded) for encoded in np.column_stack(column.encode(grid))])
+    output = liveliest_output(means)
+    table = pl.DataFrame({"value": grid, "mean": means[:, output]})
+    subject = axis_label = f"average predicted {subject_of(target, output)}"
+    if target.classes is not None and len(target.classes) > 2:
+        pairs = table.select("value").join(
+            target.classes.alias("class").to_frame(), how="cross", maintain_order="left_right"
+        )
+        table, axis_label = pairs.with_columns(mean=means.ravel()), "average predicted chance"
+        if len(target.classes) > MOST_CURVES:
+            notes.append(f"The chart shows the {MOST_CURVES} classes that move most.")
+    method = (
+        f"{counted(len(chosen), 'training row')} were given each value in turn, with the other "
+        "columns left as they are. This is the model's view, not an experiment."
+    )
+    return Curves(
+        table=table,
+        headline=headline(grid, means[:, output], subject, is_share=target.classes is not None),
+        notes=(*notes, method),
+        column=name,
+        axis_label=axis_label[0].upper() + axis_label[1:],
+        is_share=target.classes is not None,
+    )
+
+
+def make_grid(column: Column, seen: pl.Series, points: int) -> tuple[pl.Series, list[str]]:
+    """Values that really occur, and a last one for missing if that does."""
+    codes = column.encode(seen)[0].fill_nan(None)
+    if isinstance(column, CategoryColumn):
+        counts = codes.drop_nulls().cast(pl.Int64).alias("code").value_counts()
+        commonest = counts.sort("count", "code", descending=[True, False])["code"].head(points)
+        grid = pl.Series(column.name, column.levels, pl.String).gather(commonest.sort())
+        left_out = f"These are the {points} commonest of {len(column.levels):,} values."
+        notes = [left_out] if len(counts) > points else []
+    else:
+        present = seen.filter(codes.is_finite()).sort()
+        grid, notes = present.unique(maintain_order=True), []
+        if len(grid) > points:
+            places = np.linspace(TAIL, 1 - TAIL, points) * (len(present) - 1)
+            typical = present.gather(places.round().astype(np.int64)).unique(maintain_order=True)
+            # In a column of nearly all zeros, the quantiles say nothing about the other values.
+            spread = np.linspace(0, len(grid) - 1, points).round().astype(np.int64)
+            grid = typical if len(typical) > 2 else grid.gather(spread)
+    if grid.is_empty():
+        raise InputError(f"Column {column.name!r} has no finite values. Ask about another.")
+    return grid.extend_constant(None, int(codes.has_nulls())), notes
+
+
+def liveliest_output(means: NDArray[np.float64]) -> int:
+    """Of two classes, the second. Of more, the one whose chance moves most."""
+    return means.shape[1] - 1 if means.shape[1] <= 2 else int(np.ptp(means, axis=0).argmax())
+
+
+def subject_of(target: Target, output: int) -> str:
+    if target.classes is None:
+        return target.name
+    return f"chance that {target.name} is {as_typed(target.classes[output])}"
+
+
+def headline(grid: pl.Series, means: NDArray[np.float64], subject: str, *, is_share: bool) -> str:
+    show = percent if is_share else rounded
+    low, high = int(means.argmin()), int(means.argmax())
+    if show(means[low]) == show(means[high]):
+        return f"The {subject} stays near {show(means[low])} whatever {grid.name} is."
+
+    def at(position: int) -> str:
+        return "missing" if grid[position] is None else as_typed(grid[position])
+
+    return (
+        f"The {subject} ranges from {show(means[low])} when {grid.name} is {at(low)} "
+        f"to {show(means[high])} when it is {at(high)}."
+    )

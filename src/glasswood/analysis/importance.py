@@ -1,0 +1,78 @@
+"""Which columns matter?"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.analysis.case import Case, brier_score, root_mean_square_error
+from glasswood.analysis.score import main_metric
+from glasswood.errors import InputError, check_count
+from glasswood.results.shapes import Ranking
+from glasswood.wording import counted, percent
+
+LEADERS = 3
+WORTH_NAMING = 0.05
+"""A column is named in the headline only if it matters at least this much, next to the first."""
+
+
+def importance(case: Case, rows: int, repeats: int, method: str) -> Ranking:
+    """Shuffle each column among the validation rows, and see how much the error grows."""
+    if method != "permutation":
+        raise InputError(f"method must be 'permutation', not {method!r}.")
+    check_count("repeats", repeats)
+    data = case.data
+    chosen = case.sample(len(data.validation.targets), check_count("rows", rows, least=2))
+    features = np.ascontiguousarray(data.validation.features[chosen])
+    actual = data.validation.targets[chosen]
+    is_regression = data.target.classes is None
+    loss = root_mean_square_error if is_regression else brier_score
+    intact = loss(actual, case.predict(features))
+    random, is_used = case.random(), case.forest.used_features()
+    shuffles = [random.permutation(len(chosen)) for _ in range(repeats)]
+
+    def rises(span: slice) -> NDArray[np.float64]:
+        if not is_used[span].any():
+            return np.zeros(repeats)
+        original, losses = features[:, span].copy(), []
+        for shuffle in shuffles:
+            features[:, span] = original[shuffle]  # a date's parts move together
+            losses.append(loss(actual, case.predict(features)))
+        features[:, span] = original
+        return np.array([shuffled - intact for shuffled in losses])
+
+    found = np.array([rises(span) for span in data.schema.features_of.values()])
+    table = pl.DataFrame(
+        {"column": data.schema.names, "importance": found.mean(axis=1), "std": found.std(axis=1)}
+    ).sort("importance", descending=True, maintain_order=True)
+    metric = main_metric(data.target)[0].upper() if is_regression else "Brier score"
+    notes = [
+        f"Each column was shuffled {counted(repeats, 'time')} among {len(chosen):,} validation "
+        "rows. The whiskers (std) show the spread between shuffles.",
+        "Columns that say the same thing share their importance, so each looks smaller than it is.",
+    ]
+    if data.time in data.schema.names:
+        notes.append(
+            f"{data.time} is shuffled within the validation period only, so a long-run trend does "
+            "not show here."
+        )
+    return Ranking(
+        table=table,
+        headline=headline(table, data.target.name, intact),
+        notes=tuple(notes),
+        axis_label=f"Rise in error ({metric}) when the column is shuffled",
+    )
+
+
+def headline(table: pl.DataFrame, target: str, intact: float) -> str:
+    rise = pl.col("importance")
+    leaders = table.filter(rise > pl.col("std"), rise >= WORTH_NAMING * rise.max()).head(LEADERS)
+    if leaders.is_empty():
+        return f"No single column clearly helps to predict {target}."
+    first, *others = leaders["column"]
+    cost = (
+        f": shuffling it raises the error by {percent(leaders['importance'][0] / intact)}"
+        if intact
+        else ""
+    )
+    runners_up = f", ahead of {' and '.join(others)}" if others else ""
+    return f"{first} matters most for predicting {target}{runners_up}{cost}."

@@ -1,0 +1,1 @@
+"""Results in, one offline page out. Nothing is computed here."""
