@@ -101,6 +101,6 @@ def headline(grid: pl.Series, means: NDArray[np.float64], subject: str, *, is_sh
         return "missing" if grid[position] is None else as_typed(grid[position])
 
     return (
-        f"The {subject} ranges from {show(means[low])} when {grid.name} is {at(low)} "
-        f"to {show(means[high])} when it is {at(high)}."
+        f"The {subject} is lowest ({show(means[low])}) when {grid.name} is {at(low)}, "
+        f"and highest ({show(means[high])}) when it is {at(high)}."
     )

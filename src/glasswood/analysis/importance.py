@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from glasswood.analysis.case import Case, brier_score, root_mean_square_error
 from glasswood.analysis.score import main_metric
 from glasswood.errors import InputError, check_count
-from glasswood.results.shapes import Ranking
+from glasswood.results.shapes import MOST_BARS, Ranking
 from glasswood.wording import counted, percent
 
 LEADERS = 3
@@ -50,6 +50,8 @@ def importance(case: Case, rows: int, repeats: int, method: str) -> Ranking:
         "rows. The whiskers (std) show the spread between shuffles.",
         "Columns that say the same thing share their importance, so each looks smaller than it is.",
     ]
+    if len(table) > MOST_BARS:
+        notes.append(f"The chart shows the first {MOST_BARS} of {len(table):,} columns.")
     if data.time in data.schema.names:
         notes.append(
             f"{data.time} is shuffled within the validation period only, so a long-run trend does "

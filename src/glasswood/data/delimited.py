@@ -4,15 +4,16 @@ import csv
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 
 from glasswood.errors import InputError
+from glasswood.wording import counted
 
 SEPARATORS = ",;\t|"
 GZIP_MARK, ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
+STRAY_QUOTE = 'a value holds a stray quote. Put quotes around it and double its own: "12"" pipe".'
 HEADER_ADVICE = "The first line must name every column: remove any title above it."
 
 
@@ -27,7 +28,10 @@ def read_delimited(content: bytes, path: Path) -> pl.DataFrame:
             text.encode(), has_header=False, separator=separator, infer_schema=False
         )
     except pl.exceptions.PolarsError:
-        raise InputError(f"{path}: {first_fault(text, separator)}") from None
+        raise InputError(f"{path}: {first_fault(text, separator) or STRAY_QUOTE}") from None
+    # Polars pads a short row with nulls, which would hide a cut-off file or a lost separator.
+    if cells[:, -1].has_nulls() and (fault := first_fault(text, separator)):
+        raise InputError(f"{path}: {fault}")
     cells = cells.select(pl.all().str.strip_chars().replace("", None))
     cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
     if cells.is_empty():
@@ -65,27 +69,23 @@ def with_header(cells: pl.DataFrame, path: Path) -> pl.DataFrame:
     return pl.DataFrame(named)
 
 
-def first_fault(text: str, separator: str) -> str:
-    """Polars says that a file is malformed, but not on which line."""
-    rows = numbered_rows(text, separator)
+def first_fault(text: str, separator: str) -> str | None:
+    """What is wrong with the first malformed line. Polars does not say which line that is."""
+    rows = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    line, width = 1, None
     try:
-        _, header = next(rows)
-        for line, fields in rows:
-            if len(fields) > len(header):
-                return (
-                    f"line {line:,} has {len(fields)} fields, but the header has {len(header)}. "
+        for fields in rows:
+            width = width or len(fields)
+            if len(fields) > width or (len(fields) < width and "".join(fields).strip()):
+                remedy = (
                     f"Put quotes around values that hold {separator!r}. {HEADER_ADVICE}"
+                    if len(fields) > width
+                    else "Complete the line, or remove it."
                 )
-    except InputError as error:
-        return str(error)
-    return 'a value holds a stray quote. Put quotes around it and double its own: "12"" pipe".'
-
-
-def numbered_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader, line = csv.reader(io.StringIO(text), delimiter=separator, strict=True), 1
-    try:
-        for fields in reader:
-            yield line, fields
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(f"line {line:,} opens a quote and does not close it.") from None
+                found = counted(len(fields), "field")
+                return f"line {line:,} has {found}, but the header has {width}. {remedy}"
+            line = rows.line_num + 1
+    except csv.Error as error:
+        if "field limit" not in str(error):  # a long cell is no fault, though it ends the search
+            return f"line {line:,} opens a quote and does not close it where the value ends."
+    return None

@@ -37,14 +37,14 @@ def joined_flights() -> pl.DataFrame:
         "year_built",
         "dest_latitude",
         "dest_longitude",
-        "humid",
         "pressure",
         "wind_speed",
-        arrival_delay="arr_delay",
+        minutes_late="arr_delay",
         date=pl.date("year", "month", "day"),
         departure_hour="hour",
         destination="dest",
         distance_miles="distance",
+        humidity="humid",
         temperature="temp",
         rain_inches="precip",
         visibility_miles="visib",
@@ -52,6 +52,6 @@ def joined_flights() -> pl.DataFrame:
 
 
 def demo_study() -> Study:
-    study = Study(joined_flights(), "arrival_delay", time="date", min_samples_leaf=25)
+    study = Study(joined_flights(), "minutes_late", time="date", min_samples_leaf=25)
     study.notes.append(CREDIT)
     return study

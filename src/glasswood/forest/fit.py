@@ -35,7 +35,7 @@ def fit_forest(
     as_numbers = criterion == "squared_error" or (criterion == "gini" and n_classes == 2)
     grower = Grower(
         features,
-        SquaredError(np.array(targets, np.float64))
+        SquaredError(np.asarray(targets, np.float64))
         if as_numbers
         else (Gini if criterion == "gini" else Entropy)(targets.astype(np.uint32)),
         1 if as_numbers else n_classes,
@@ -89,7 +89,7 @@ class Grower:
     def _rank(
         self, rows: NDArray[np.integer] | slice, n_threads: int
     ) -> tuple[RankTable, Criterion]:
-        targets: NDArray[Any] = self.criterion.targets[rows]
+        targets: NDArray[Any] = self.criterion.targets[rows].copy()  # one array type, one compile
         return rank_table(self.features[rows], n_threads), self.criterion._replace(targets=targets)
 
     def _workspace(self) -> Workspace:

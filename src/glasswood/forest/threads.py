@@ -6,7 +6,7 @@ when they are called concurrently or after a fork.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -26,11 +26,18 @@ def in_order(
         for job in jobs:
             running.append(pool.submit(function, job))
             if len(running) > 2 * n_threads:
-                yield running.popleft().result()
+                yield outcome_of(running.popleft())
         while running:
-            yield running.popleft().result()
+            yield outcome_of(running.popleft())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def outcome_of(future: Future[Outcome]) -> Outcome:
+    # An endless wait misses a signal that went to another thread, and on Windows any signal.
+    while not wait([future], timeout=0.1).done:
+        pass
+    return future.result()
 
 
 def each(function: Callable[[Job], Outcome], jobs: Sequence[Job], n_threads: int) -> list[Outcome]:

@@ -94,7 +94,8 @@ def scale_ticks(
             if low <= tick <= high
         ]
         return ticks, [as_typed(num2date(tick).replace(tzinfo=None)) for tick in ticks]
-    spread = MaxNLocator(6, integer=bool((points == points.round()).all())).tick_values(low, high)
+    are_whole = bool((points == points.round()).all())
+    spread = MaxNLocator(7, steps=[1, 2, 5, 10], integer=are_whole).tick_values(low, high)
     ticks = [tick for tick in spread if low <= tick <= high] or [low]
     separator = "," if max(abs(low), abs(high)) >= 10_000 else ""  # none in years
     return ticks, [f"{tick:{separator}.12g}" for tick in ticks]

@@ -1,0 +1,51 @@
+"""Seeded tables, and the models to fit to them."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+import glasswood as gw
+
+CRITERIA = ["squared_error", "gini", "entropy"]
+
+
+def make_problem(criterion, n_rows, n_features, *, seed=0, levels=None, gaps=0.0, n_classes=4):
+    random = np.random.default_rng(seed)
+    shape = n_rows, n_features
+    features = (
+        random.random(shape) if levels is None else random.integers(levels, size=shape) / levels
+    )
+    signal = 3 * features[:, 0] + np.sin(6 * features[:, -1]) + random.normal(0, 0.4, n_rows)
+    features[random.random(shape) < gaps] = np.nan
+    if criterion == "squared_error":
+        return features, signal
+    return features, signal.argsort().argsort() * n_classes // n_rows
+
+
+def forest_for(criterion, n_estimators=5, **parameters):
+    family = gw.RandomForestRegressor if criterion == "squared_error" else gw.RandomForestClassifier
+    return family(n_estimators, criterion=criterion, **{"random_state": 0, **parameters})
+
+
+def tree_for(criterion, **parameters):
+    """One tree that sees every row and every feature."""
+    return forest_for(criterion, 1, **{"bootstrap": False, "max_features": None, **parameters})
+
+
+def sales(n_rows=1500):
+    """price = 100 + 2 size + 40 in the north + 15 at weekends + noise; `colour` does nothing."""
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame(
+        {
+            "sold": [
+                date(2023, 1, 1) + timedelta(int(day)) for day in random.integers(500, size=n_rows)
+            ],
+            "size": random.integers(50, size=n_rows),
+            "region": random.choice(["North", "South", "West"], n_rows),
+            "colour": random.choice(["red", "green"], n_rows),
+        }
+    )
+    truth = 100 + 2 * pl.col("size") + 40 * (pl.col("region") == "North")
+    truth += 15 * (pl.col("sold").dt.weekday() > 5)
+    return frame.with_columns(price=truth + pl.Series(random.normal(0, 2, n_rows)))

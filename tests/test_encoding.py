@@ -1,0 +1,66 @@
+"""The Schema, and the choice of validation rows."""
+
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+from glasswood.data.schema import Schema
+from glasswood.data.validation import hold_out_at_random, hold_out_latest
+
+
+def encode(fitted, new, day_first=None):
+    return Schema.fit(pl.DataFrame({"x": fitted}), {"x": day_first}).encode(
+        pl.DataFrame({"x": new})
+    )
+
+
+def test_levels_keep_their_codes_and_new_ones_are_missing():
+    encoded = encode(["b", "a", "B ", None], ["B", "a", "new", None])
+    np.testing.assert_array_equal(encoded[:, 0], [1, 0, np.nan, np.nan])
+
+
+def test_a_declared_order_of_levels_is_kept():
+    sizes = pl.Series(["large", "small", "medium"], dtype=pl.Enum(["small", "medium", "large"]))
+    assert encode(sizes, sizes)[:, 0].tolist() == [2, 0, 1]
+
+
+def test_dates_become_the_parts_that_vary():
+    dates = [date(2024, 2, 1), date(2024, 3, 10)]
+    elapsed, *parts = encode(dates, dates).T.tolist()
+    assert elapsed[1] - elapsed[0] == timedelta(38) / timedelta(microseconds=1)
+    assert parts == [[2, 3], [1, 10], [4, 7], [32, 70]]  # month, day, weekday, day of year
+
+
+def test_new_text_is_read_in_the_day_order_of_the_training_column():
+    dates = [date(2024, 2, 1), date(2024, 3, 20)]
+    np.testing.assert_array_equal(encode(dates, ["01/02/2024"], True), encode(dates, dates[:1]))
+
+
+def test_zoned_times_are_taken_on_the_training_columns_clock():
+    local = pl.Series([datetime(2024, 1, 1, 23), datetime(2024, 6, 2, 9)]).dt.replace_time_zone(
+        "Asia/Tokyo"
+    )
+    np.testing.assert_array_equal(
+        encode(local, local.dt.convert_time_zone("UTC")), encode(local, local)
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_latest_rows_are_held_out_with_no_day_on_both_sides(seed):
+    hours = np.random.default_rng(seed).integers(24 * 40, size=500)
+    times = pl.Series("when", np.datetime64("2024-01-01", "ms") + hours * np.timedelta64(1, "h"))
+    is_held_out = hold_out_latest(times).is_held_out
+    assert (hours[is_held_out] // 24).min() > (hours[~is_held_out] // 24).max()
+    assert is_held_out.mean() == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_random_holdout_takes_a_fifth_of_each_class_and_leaves_it_a_row(seed):
+    random = np.random.default_rng(seed)
+    sizes = np.append(random.integers(1, 6, size=8), random.integers(50, 300, size=3))
+    classes = random.permutation(np.repeat(np.arange(11), sizes))
+    held = np.bincount(classes[hold_out_at_random(classes, random).is_held_out], minlength=11)
+    assert (held < sizes).all()
+    np.testing.assert_allclose(held, sizes / 5, atol=1)

@@ -1,0 +1,110 @@
+"""The scikit-learn protocol, raw frames, and bad parameters."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import sklearn.ensemble
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from tables import make_problem, sales
+
+import glasswood as gw
+
+EXCUSED = {"check_sample_weight_equivalence_on_dense_data": "a bootstrap draws differently"}
+
+
+@parametrize_with_checks(
+    [gw.RandomForestRegressor(10), gw.RandomForestClassifier(10)],
+    expected_failed_checks=lambda _: EXCUSED,
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("name", ["RandomForestRegressor", "RandomForestClassifier"])
+def test_defaults_are_scikit_learns(name):
+    ours, theirs = (getattr(module, name)().get_params() for module in (gw, sklearn.ensemble))
+    assert ours.pop("splitter") == "best"
+    assert ours == {parameter: theirs[parameter] for parameter in ours}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("n_estimators", 0),
+        ("n_estimators", 2.5),
+        ("criterion", "gini"),
+        ("splitter", "worst"),
+        ("max_depth", 0),
+        ("min_samples_split", 1),
+        ("min_samples_leaf", 0),
+        ("min_samples_leaf", 1.5),
+        ("max_features", 0.0),
+        ("max_features", "half"),
+        ("max_features", float("nan")),
+        ("max_samples", -1),
+        ("max_samples", 10**12),
+        ("bootstrap", "yes"),
+        ("oob_score", 2),
+        ("n_jobs", 0),
+        ("random_state", -1),
+    ],
+)
+def test_a_parameter_out_of_range_is_refused_by_name(name, value):
+    with pytest.raises(gw.InputError, match=name):
+        gw.RandomForestRegressor(**{name: value}).fit(*make_problem("squared_error", 20, 2))
+
+
+@pytest.mark.parametrize("weights", [[1, -1, 1], [0, 0, 0], [1, 1], [1, np.nan, 1]])
+def test_bad_weights_are_refused(weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        gw.RandomForestRegressor().fit([[1], [2], [3]], [1, 2, 3], weights)
+
+
+@pytest.mark.parametrize(
+    "labels", [["a", None, "b"], [1.0, np.nan, 2.0], pd.Series(["a", None, "b"])]
+)
+def test_a_missing_label_is_refused(labels):
+    with pytest.raises(ValueError, match=r"gaps|NaN"):
+        gw.RandomForestClassifier().fit([[1], [2], [3]], labels)
+
+
+def test_a_failed_fit_does_not_leave_the_old_forest_with_new_classes():
+    model = gw.RandomForestClassifier(2).fit([[1], [2]], ["a", "b"])
+    with pytest.raises(gw.InputError):
+        model.set_params(max_depth=0).fit([[1], [2]], ["x", "y"])
+    with pytest.raises(NotFittedError):
+        model.predict([[1]])
+
+
+def test_a_constant_target_fits():
+    assert gw.RandomForestRegressor(2).fit([[1], [2]], [0.1, 0.1]).predict([[5]]) == 0.1
+    assert gw.RandomForestClassifier(2).fit([[1], [2]], ["a", "a"]).predict([[5]]) == "a"
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        pl.DataFrame.to_pandas,
+        pl.DataFrame.to_arrow,
+        lambda frame: frame.to_pandas().astype({"region": "category", "size": "Int64"}),
+        lambda frame: frame.cast(pl.String),
+    ],
+)
+def test_every_kind_of_raw_frame_gives_the_same_forest(convert):
+    frame, price = sales(400).drop("price"), sales(400)["price"]
+    model = gw.RandomForestRegressor(10, random_state=0)
+    expected = model.fit(frame, price).predict(frame)
+    np.testing.assert_array_equal(
+        model.fit(convert(frame), price).predict(convert(frame)), expected
+    )
+    assert model.score(frame, price) > 0.98
+
+
+def test_a_frames_columns_are_matched_by_name():
+    table = sales(200)
+    model = gw.RandomForestRegressor(5).fit(table.drop("price"), table["price"])
+    np.testing.assert_array_equal(model.predict(table[:, ::-1]), model.predict(table.drop("price")))
+    with pytest.raises(gw.InputError, match="lacks 'size' and 'colour'"):
+        model.predict(table.drop("size", "colour"))
