@@ -130,6 +130,24 @@ def test_the_one_valid_cut_is_found_between_the_bins(n_rows):
     assert len(np.unique(model.apply(features))) == 2
 
 
+@pytest.mark.parametrize(
+    ("values", "cut"),
+    [
+        (np.arange(3000) % 24, 12),
+        (np.arange(30_000) % 16 * 1000 + np.arange(30_000) // 160, 7100),
+        (np.append(np.zeros(20_000), np.arange(60) % 5 + 1), 4),
+        (np.append(np.full(20_000, np.nan), np.arange(100)), 37),
+        (np.random.default_rng(0).random(20_000), 0.998),
+        (np.random.default_rng(0).random(300_000), 0.4321),
+    ],
+    ids=["hours", "cycle", "rare values", "mostly missing", "tail", "many values"],
+)
+def test_a_stump_finds_a_planted_cut_exactly(values, cut):
+    features, targets = values[:, None], values >= cut
+    model = tree_for("squared_error", max_depth=1).fit(features, targets)
+    np.testing.assert_array_equal(model.predict(features), targets)
+
+
 def test_features_are_drawn_afresh_and_evenly_at_every_split():
     random = np.random.default_rng(0)
     features, targets = random.random((3000, 20)), random.random(3000)

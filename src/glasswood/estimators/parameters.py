@@ -38,7 +38,7 @@ def resolve_rules(parameters: dict[str, Any], n_rows: int, n_features: int) -> R
         max_features=resolve_max_features(parameters["max_features"], n_features),
         min_leaf=rows("min_samples_leaf", least=1),
         min_split=rows("min_samples_split", least=2),
-        max_depth=n_rows if depth is None else min(check_count("max_depth", depth), n_rows),
+        max_depth=MAX_ROWS if depth is None else min(check_count("max_depth", depth), MAX_ROWS),
         random_cuts=check_choice("splitter", parameters["splitter"], ("best", "random"))
         == "random",
     )

@@ -21,6 +21,9 @@ UNMEASURED = 0
 REMEASURE_AFTER = 64
 """Units are chosen afresh once a node is this many times smaller than the one that chose them."""
 
+LEVELS_TO_MEND = 3
+"""A cut at a bin's edge may be a little off. This many levels of splits below it can mend that."""
+
 FAINT_GAIN = 2.0**18
 FAINT_WEIGHT = 2**8
 """Per row, in units. Under these, rounding could have decided the split."""
@@ -61,11 +64,14 @@ def grow_tree(
             if not 0 < measured_size <= REMEASURE_AFTER * len(rows):
                 measure(criterion, work.ledger, rows)
                 measured_size, heirloom = len(rows), no_heirloom()
-            if heirloom.first_size:
+            is_near_limit = rules.max_depth - depth <= LEVELS_TO_MEND
+            if heirloom.first_size and not is_near_limit:
                 split = search_heirloom(heirloom, table, criterion, rules, work, n_constant)
             if split.gain < 0:
                 heirloom = no_heirloom()
-                split, n_constant = find_split(table, criterion, rules, work, rows, n_constant)
+                split, n_constant = find_split(
+                    table, criterion, rules, work, rows, n_constant, is_near_limit
+                )
         if split.gain < 0:
             set_node(tree, node, np.inf, node, 0)
             tree.weights[node] = write_leaf(criterion, work.ledger, rows, tree.values[node])

@@ -12,6 +12,7 @@ from glasswood.kernels.ranks import MISSING, RankTable, value_at
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 HALF = np.uint64(32)
 LOOK_AHEAD = 8
+ROWS_AT_ONCE = 64
 
 
 class Block(NamedTuple):
@@ -90,12 +91,12 @@ def write_ranks(block: Block, slots: NDArray[np.uint32], table: RankTable) -> No
             slots[column, slot] = rank
 
     # A few rows at a time keep their cache lines, while a feature's facts stay in registers.
-    for first_row in range(0, block.n_rows, 64):
+    for first_row in range(0, block.n_rows, ROWS_AT_ONCE):
         for column in range(n_columns):
             feature = block.first_column + column
             first_bit, base = table.first_bits[feature], table.bases[feature]
             values = table.values[table.first_values[feature] :]
-            for row in range(first_row, min(first_row + 64, block.n_rows)):
+            for row in range(first_row, min(first_row + ROWS_AT_ONCE, block.n_rows)):
                 value = cell(block, row, column)
                 if not np.isnan(value):
                     slot = slot_of(value, size)

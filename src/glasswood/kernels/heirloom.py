@@ -6,6 +6,8 @@ rows out of the parent's histogram is far cheaper than summing the rest again.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from glasswood.kernels.chance import draw_features
 from glasswood.kernels.criteria import Criterion, Rows, assign_channels, channel_count
 from glasswood.kernels.histogram import (
@@ -26,6 +28,9 @@ from glasswood.kernels.workspace import Rules, Workspace
 
 WORN_AFTER = 3
 """Bins are laid afresh once the node is this many times smaller than the one they were laid for."""
+
+ROWS_PER_SCAN = 100
+"""Scanning one channel's bins costs about as much as adding this many rows."""
 
 
 class Heirloom(NamedTuple):
@@ -54,7 +59,7 @@ def hand_down(
     n_features = len(table.masks)
     n_varying, n_classes = n_features - n_constant, len(work.ledger.channel_ends)
     is_new = heirloom.first_size == 0 or heirloom.first_size > WORN_AFTER * len(larger)
-    upkeep = (len(smaller) + MAX_BINS * n_classes) * n_features
+    upkeep = (len(smaller) + ROWS_PER_SCAN * n_classes) * n_features
     margin = 4 if is_new else 2
     has_room = first_record(n_varying + WIDTH - 1, n_classes) <= len(work.histogram.records)
     if rules.random_cuts or not has_room or margin * upkeep > len(larger) * rules.max_features:
@@ -73,7 +78,7 @@ def hand_down(
         tile = make_tile(table, work.kept_features, start, heirloom.n_features)
         first = first_record(start, n_channels)
         if is_new:
-            keep_bins(work, start, bins_for(table, tile, rows))
+            keep_bins(work, start, bins_for(table, tile, rows, n_channels))
             clear(work.histogram, first, kept_bins(work, start), n_channels)
         bins = kept_bins(work, start)
         add_rows(
@@ -126,5 +131,5 @@ def keep_bins(work: Workspace, start: int, bins: Bins) -> None:
 @helper
 def kept_bins(work: Workspace, start: int) -> Bins:
     first = start // WIDTH * 3
-    count = work.kept_bins[first + 2, 0] + 0
-    return Bins(load(work.kept_bins, first), load(work.kept_bins, first + 1), count)
+    size = int(np.int64(work.kept_bins[first + 2, 0]))
+    return Bins(load(work.kept_bins, first), load(work.kept_bins, first + 1), size)

@@ -36,9 +36,12 @@ from glasswood.kernels.ranks import (
 )
 from glasswood.kernels.tally import Tally
 
-BINS_IN_RANGE = 64
-MAX_BINS = BINS_IN_RANGE + 3
-RANGE_SAMPLE = 128
+COARSEST, FINEST = 6, 8
+"""The range is cut into at most 2**6 to 2**8 bins, as many as the node's size can pay for."""
+
+MAX_BINS = 2**FINEST + 3
+ROWS_PER_BIN = 4
+EXACT_RANGE_ROWS, LONGEST_STEP = 256, 16
 BATCH = 32
 CACHED_WORDS = 2**18
 BIN_SIZE = WIDTH * RECORD_SIZE
@@ -57,26 +60,40 @@ class Histogram(NamedTuple):
 
 @helper
 def present_range(table: RankTable, tile: Tile, rows: Rows, step: int) -> tuple[Lanes, Lanes]:
-    """The least and greatest rank that is not missing, among every `step`-th row."""
+    """The least and greatest rank that is not missing, among one row in every `step`."""
     low, high = splat(TOP_RANK), splat(1)
-    for position in range(0, len(rows), step):
-        ranks = read_ranks(table, tile, rows[position])
+    for first in range(0, len(rows), step):
+        # Uneven steps, so that a feature that cycles, as hours do, cannot keep time with them.
+        position = first + ((((first * 40503) & 65535) * step) >> 16)
+        ranks = read_ranks(table, tile, rows[min(position, len(rows) - 1)])
         low, high = where(ranks > MISSING, minimum(low, ranks), low), maximum(high, ranks)
     return minimum(low, high), high
 
 
 @helper
-def bins_over(low: Lanes, high: Lanes) -> Bins:
-    excess = (high - low) >> 6
+def no_bins() -> Bins:
+    return Bins(splat(0), splat(0), 0)
+
+
+@helper
+def bins_over(low: Lanes, high: Lanes, resolution: int) -> Bins:
+    excess = (high - low) >> resolution
     bit_length = (reinterpret(to_floats(excess)) >> 23) - 126  # the float's exponent
     shift = maximum(bit_length, 0)
     return Bins(low, shift, highest((high - low) >> shift) + 4)
 
 
 @helper
-def bins_for(table: RankTable, tile: Tile, rows: Rows) -> Bins:
-    low, high = present_range(table, tile, rows, 1 + len(rows) // RANGE_SAMPLE)
-    return bins_over(low, high)
+def bins_for(table: RankTable, tile: Tile, rows: Rows, n_channels: int) -> Bins:
+    step = min(1 + len(rows) // EXACT_RANGE_ROWS, LONGEST_STEP)
+    low, high = present_range(table, tile, rows, step)
+    if step > 1:  # a sample can miss rare values; with few values, none need be missed
+        has_few = tile.masks < 2**COARSEST
+        low, high = where(has_few, 1, low), where(has_few, tile.masks + tile.bases, high)
+    resolution = COARSEST
+    while resolution < FINEST and (2 * ROWS_PER_BIN * n_channels) << resolution <= len(rows):
+        resolution += 1
+    return bins_over(low, high, resolution)
 
 
 @helper
@@ -147,13 +164,20 @@ def accumulate(histogram: Histogram, start: int, bins: Bins, n_channels: int, ta
 
 
 @helper
-def narrowest_hope(tally: Tally, last: int, min_leaf: int) -> tuple[Lanes, Lanes]:
-    """The ranks of the bin in which the left side first becomes large enough.
-
-    When no edge leaves both sides large enough, only a cut inside this bin can.
-    """
+def bin_of_row(tally: Tally, last: int, position: int) -> tuple[Lanes, Lanes]:
+    """The ranks of the bin that holds the node's `position`-th row in each feature's order."""
     low, high = splat(1), splat(TOP_RANK)
     for number in range(1, last):
-        cut, too_few = load(tally.cuts, number), load(tally.counts, number) < min_leaf
-        low, high = where(too_few, cut + 1, low), where(too_few, high, minimum(high, cut))
+        cut, is_before = load(tally.cuts, number), load(tally.counts, number) < position
+        low, high = where(is_before, cut + 1, low), where(is_before, high, minimum(high, cut))
+    return low, high
+
+
+@helper
+def bins_beside(tally: Tally, last: int, cut: int) -> tuple[Lanes, Lanes]:
+    """The ranks of the bins on either side of a cut."""
+    low, high = splat(1), splat(TOP_RANK)
+    for number in range(1, last):
+        edge = load(tally.cuts, number)
+        low, high = where(edge < cut, edge + 1, low), where(edge > cut, minimum(high, edge), high)
     return low, high

@@ -1,18 +1,23 @@
 """Finding a node's split among a fresh draw of features, sixteen at a time."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.kernels.chance import draw_cuts, draw_features
 from glasswood.kernels.criteria import Criterion, Rows, assign_channels
 from glasswood.kernels.histogram import (
+    COARSEST,
     Bins,
     accumulate,
     add_rows,
+    bin_of_row,
+    bins_beside,
     bins_for,
     bins_over,
     clear,
-    narrowest_hope,
+    no_bins,
     present_range,
 )
 from glasswood.kernels.jit import helper
@@ -28,9 +33,18 @@ from glasswood.kernels.lanes import (
 )
 from glasswood.kernels.memory import is_raised
 from glasswood.kernels.ranks import RankTable, Tile, make_tile
-from glasswood.kernels.sweep import sweep
+from glasswood.kernels.sweep import sweep, sweep_limit
 from glasswood.kernels.tally import Split, improve, no_split, varying_lanes
-from glasswood.kernels.workspace import MAX_SWEEP, Rules, Workspace
+from glasswood.kernels.workspace import Rules, Workspace
+
+MOST_ZOOMS = 8
+"""Each zoom narrows the ranks at least sixteenfold, so this covers any table."""
+
+
+class Node(NamedTuple):
+    rows: Rows
+    n_channels: int
+    is_near_limit: bool  # too few levels remain below it to mend a coarse cut
 
 
 @helper
@@ -41,13 +55,14 @@ def find_split(
     work: Workspace,
     rows: Rows,
     n_constant: int,
+    is_near_limit: bool,
 ) -> tuple[Split, int]:
     """The best split on the features drawn, and how many features are now known to be constant.
 
     As in scikit-learn, if all those drawn are constant, drawing goes on until one is not.
     """
     n_features = len(table.masks)
-    n_channels = assign_channels(criterion, work.ledger, rows)
+    node = Node(rows, assign_channels(criterion, work.ledger, rows), is_near_limit)
     best, start = no_split(), n_constant
     end = draw_features(work.chance, work.features, start, n_features, rules.max_features, start)
     while start < n_features and not is_raised(work.stop):
@@ -58,9 +73,7 @@ def find_split(
             count = min(WIDTH, n_features - start)
             end = draw_features(work.chance, work.features, start, n_features, count, 0)
         tile = make_tile(table, work.features, start, end)
-        best, varies = search_tile(
-            best, table, criterion, rules, work, tile, rows, n_channels, is_extra
-        )
+        best, varies = search_tile(best, table, criterion, rules, work, node, tile, is_extra)
         n_constant = set_aside_constants(work.features, n_constant, start, tile, varies)
         start += tile.size
     return best, n_constant
@@ -73,23 +86,16 @@ def search_tile(
     criterion: Criterion,
     rules: Rules,
     work: Workspace,
+    node: Node,
     tile: Tile,
-    rows: Rows,
-    n_channels: int,
     first_only: bool,
 ) -> tuple[Split, Lanes]:
     """The better of `best` and this tile's best split, and the lanes whose feature varies."""
-    is_small = len(rows) <= min(MAX_SWEEP, 24 + 8 * n_channels) and not rules.random_cuts
-    if is_small:
-        bins = Bins(splat(0), splat(0), 0)
-    elif rules.random_cuts:
-        low, high = present_range(table, tile, rows, 1)
-        bins = Bins(draw_cuts(work.chance, table, tile, low, high) + 1, splat(0), 3)
-    else:
-        bins = bins_for(table, tile, rows)
-
-    while True:
-        if is_small:
+    rows, n_channels = node.rows, node.n_channels
+    is_swept = len(rows) <= sweep_limit(n_channels) and not rules.random_cuts
+    bins = no_bins() if is_swept else first_bins(table, rules, work, node, tile)
+    for _ in range(1 + MOST_ZOOMS):
+        if is_swept:
             last = sweep(table, work.ledger, work.tally, tile, rows, n_channels)
         else:
             clear(work.histogram, 0, bins, n_channels)
@@ -102,18 +108,50 @@ def search_tile(
         best = improve(
             best, criterion, work.tally, tile, eligible, last, n_channels, rules.min_leaf
         )
-        if best.gain >= 0 or is_small or rules.random_cuts:
-            return best, varies
+        if is_swept or rules.random_cuts:
+            break
+        bins = closer_bins(best, table, rules, work, node, tile, eligible, last)
+        if bins.size == 0:
+            break
+    return best, varies
 
-        # No edge leaves both sides large enough, yet a cut inside a bin may: look closer.
-        hope_low, hope_high = narrowest_hope(work.tally, last, rules.min_leaf)
-        if count_true(eligible & (hope_low < hope_high)) == 0:
-            return best, varies
-        low, high = present_range(table, tile, rows, 1)
-        low, high = maximum(low, hope_low), minimum(high, hope_high)
-        if count_true(eligible & (low < high)) == 0:
-            return best, varies
-        bins = bins_over(minimum(low, high), high)
+
+@helper
+def first_bins(table: RankTable, rules: Rules, work: Workspace, node: Node, tile: Tile) -> Bins:
+    if not rules.random_cuts:
+        return bins_for(table, tile, node.rows, node.n_channels)
+    low, high = present_range(table, tile, node.rows, 1)
+    cuts = draw_cuts(work.chance, table, tile, low, high)
+    return Bins(cuts + 1, splat(0), 3)  # missing, below the cut, above it
+
+
+@helper
+def closer_bins(
+    best: Split,
+    table: RankTable,
+    rules: Rules,
+    work: Workspace,
+    node: Node,
+    tile: Tile,
+    eligible: Lanes,
+    last: int,
+) -> Bins:
+    """Finer bins over the ranks that deserve a closer look, or no bins if none do."""
+    if best.gain < 0:
+        # No edge leaves both sides large enough, but a cut within this one bin may.
+        low, high = bin_of_row(work.tally, last, rules.min_leaf)
+        resolved_width = 0
+    elif node.is_near_limit:
+        low, high = bins_beside(work.tally, last, best.cut)
+        eligible, resolved_width = eligible & (tile.features == best.feature), 1
+    else:
+        return no_bins()
+    if count_true(eligible & (high - low > resolved_width)):
+        least, greatest = present_range(table, tile, node.rows, 1)
+        low, high = maximum(low, least), minimum(high, greatest)
+    if count_true(eligible & (high - low > resolved_width)):
+        return bins_over(minimum(low, high), high, COARSEST)
+    return no_bins()
 
 
 @helper

@@ -12,6 +12,14 @@ from glasswood.kernels.memory import load, store
 from glasswood.kernels.ranks import MISSING, TOP_RANK, RankTable, Tile, read_ranks
 from glasswood.kernels.tally import Tally
 
+MAX_SWEEP = 64
+
+
+@helper
+def sweep_limit(n_channels: int) -> int:
+    """The most rows for which a sweep beats a histogram, whose cost grows with its channels."""
+    return min(MAX_SWEEP, 24 + 8 * n_channels)
+
 
 @helper
 def sweep(

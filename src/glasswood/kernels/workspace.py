@@ -10,12 +10,10 @@ from glasswood.kernels.criteria import UNITS, Ledger, Rows
 from glasswood.kernels.histogram import BATCH, BIN_SIZE, MAX_BINS, Histogram
 from glasswood.kernels.lanes import WIDTH
 from glasswood.kernels.memory import RECORD_SIZE, empty_vectors
+from glasswood.kernels.sweep import MAX_SWEEP
 from glasswood.kernels.tally import Tally
 
-MAX_SWEEP = 64
-"""The most rows that the exact search is used for."""
-
-KEPT_HISTOGRAM_BYTES = 2**22
+KEPT_HISTOGRAM_BYTES = 2**24
 
 
 class Rules(NamedTuple):
