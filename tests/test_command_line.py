@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from tables import sales
 
-from glasswood.cli.app import main
+from glasswood.cli.main import main
 
 
 @pytest.fixture

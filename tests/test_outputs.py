@@ -1,6 +1,8 @@
 """Results in every form, and the report."""
 
 import json
+from datetime import datetime, timedelta
+from decimal import Decimal
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -71,6 +73,27 @@ def test_a_placeholder_and_infinities_do_not_eat_the_axis():
     ax = study.dependence("made").plot()
     assert {"1000", "1990", "(missing)"} <= {text.get_text() for text in ax.get_xticklabels()}
     assert np.ptp(ax.get_xlim()) < 60
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [datetime(2024, 1, 1), datetime.max],
+        [-np.finfo(float).max, 0.0, np.finfo(float).max],
+        [timedelta(1), timedelta(2), None],
+        [Decimal("1.5"), Decimal("2.5")],
+        [True, False, None],
+        [7, None],
+    ],
+)
+@pytest.mark.parametrize("labels", [None, ["a", "b", "c"]])
+def test_any_kind_of_driver_can_be_drawn(values, labels):
+    picks = np.arange(60) % len(values)
+    target = picks * 1e-170 + np.arange(60) * 1e-173 if labels is None else np.array(labels)[picks]
+    study = gw.Study(
+        pl.DataFrame({"x": pl.Series(values)[picks], "y": target}), "y", n_estimators=5
+    )
+    assert Page(study.score().to_html() + study.dependence("x").to_html()).tags.count("svg") == 2
 
 
 def test_the_report_is_offline_and_keeps_users_text_as_text(study, tmp_path):

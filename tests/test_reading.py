@@ -1,5 +1,5 @@
 import gzip
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
@@ -61,6 +61,8 @@ def test_ways_of_saving_give_the_same_table(read, content):
         ("a,b\n1,2\n3,4,5\n", "line 3 has 3 fields"),
         ('a,b\n1,2\n"3,4\n5,6\n', "line 3 opens a quote"),
         ("a,b\n1,2\n3", "line 3 has 1 field,"),
+        ("a,b\nx,1\ny,2\nTotal,3\n", "last row, 'Total'"),
+        ("^x$,b\n1,2\n", "Rename the column"),
         ("Sales report\na,b\n1,2\n", "title"),
         ("Sales report,\na,b\n1,2\n", "title"),
         ("a,a\n1,2\n", "more than one column is named 'a'"),
@@ -68,7 +70,7 @@ def test_ways_of_saving_give_the_same_table(read, content):
         ("a;b\n1;2\n3;4,5\n", "'b' has the number '4,5' in row 2"),
         ("a,b\n$5,2\n", r"'a' has the number '\$5'"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
-        (b"PAR1\0\0\0\0 cut short", "damaged Parquet"),
+        (b"PAR1\0\0\0\0 cut short", "as Parquet"),
     ],
 )
 def test_what_cannot_be_read_safely_is_refused_with_its_cause(read, content, message):
@@ -81,6 +83,7 @@ def test_types_come_from_the_whole_column(column):
     assert column("00123", "456") == ["00123", "456"]
     assert column("NA", "None", "DE") == ["NA", "None", "DE"]
     assert column("TRUE", "false", "") == [True, False, None]
+    assert column("20-45-67", "40-11-22") == ["20-45-67", "40-11-22"]
     assert column("4.0.3", "4.1.1") == ["4.0.3", "4.1.1"]
 
 
@@ -100,8 +103,8 @@ def test_stray_words_among_numbers_are_reported(column):
         (["July 4, 2024"], date(2024, 7, 4)),
         (["7/14/2024 12:30 AM"], datetime(2024, 7, 14, 0, 30)),
         (["7/14/2024 1:30:05 pm"], datetime(2024, 7, 14, 13, 30, 5)),
-        (["2024-07-04T10:00:00.25Z"], datetime(2024, 7, 4, 10, 0, 0, 250_000)),
-        (["2024-07-04 22:00:00-04:00"], datetime(2024, 7, 5, 2)),
+        (["2024-07-04T10:00:00.25Z"], datetime(2024, 7, 4, 10, 0, 0, 250_000, UTC)),
+        (["2024-07-04 22:00:00-04:00"], datetime(2024, 7, 5, 2, tzinfo=UTC)),
     ],
 )
 def test_spellings_of_dates(column, values, first):

@@ -19,6 +19,7 @@ from glasswood.kernels.workspace import Rules
         (True, None, 400),
         (True, 0.25, 100),
         (True, 900, 900),
+        (True, 1.5, 600),
         (True, 5, 5),
         (False, 0.5, 200),
         (False, 5, 5),

@@ -131,6 +131,18 @@ def test_dependence_is_the_mean_prediction_with_the_column_set(column):
         assert mean == pytest.approx(study.predict(changed).mean())
 
 
+def test_a_weekly_rhythm_does_not_pass_for_a_change_over_time(study):
+    result = study.dependence("sold")
+    assert np.ptp(result.table["mean"].to_numpy()) < 5  # weekends add 15
+    assert "one weekday" in result.notes[0]
+
+
+def test_a_word_among_numbered_classes_is_a_class_when_classes_are_asked_for():
+    table = SALES.with_columns(rooms=(pl.col("size") // 12).cast(pl.String).replace("4", "4+"))
+    study = gw.Study(table, "rooms", task="classification", n_estimators=10)
+    assert set(study.predict(table)) == {"0", "1", "2", "3", "4+"}
+
+
 def test_dependence_gives_each_classes_chance():
     table = gw.Study(BANDS, "price").dependence("size", points=4).table
     np.testing.assert_allclose(table.group_by("value").agg(pl.sum("mean"))["mean"], 1)

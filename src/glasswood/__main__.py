@@ -1,3 +1,3 @@
-from glasswood.cli.app import main
+from glasswood.cli.main import main
 
 main()

@@ -52,7 +52,7 @@ class Study:
         time: str | None = None,
         log_target: bool = False,
         task: Task | None = None,
-        drop: str | Sequence[str] = (),
+        drop: str | Sequence[str] | None = None,
         day_first: bool | None = None,
         seed: int = 0,
         **forest: Any,
@@ -65,11 +65,11 @@ class Study:
         self._source = Path(data).expanduser().absolute() if is_path(data) else None
         self._data = prepare(
             data,
-            target=target,
-            time=time,
+            target=str(target),  # pandas allows numbers as names
+            time=None if time is None else str(time),
             task=task,
             log_target=log_target,
-            drop=[drop] if isinstance(drop, str) else drop,
+            drop=[drop] if isinstance(drop, str) else [str(name) for name in drop or ()],
             day_first=day_first,
             random=np.random.default_rng(check_count("seed", seed, least=0)),
         )

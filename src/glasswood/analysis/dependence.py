@@ -5,13 +5,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
-from glasswood.data.columns import CategoryColumn, Column
+from glasswood.data.columns import CategoryColumn, Column, DateColumn
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count
 from glasswood.results.shapes import MOST_CURVES, Curves
 from glasswood.wording import as_typed, counted, percent, rounded
 
 GRID_SAMPLE = 100_000
+BEYOND_ANY_AXIS = 1e300
+FEWEST_DATES = 5
 TAIL = 0.01
 """The grid leaves out this share of the rows at each end, where the forest has little to go on."""
 
@@ -67,8 +69,10 @@ def make_grid(column: Column, seen: pl.Series, points: int) -> tuple[pl.Series, 
         left_out = f"These are the {points} commonest of {len(column.levels):,} values."
         notes = [left_out] if len(counts) > points else []
     else:
-        present = seen.filter(codes.is_finite()).sort()
-        grid, notes = present.unique(maintain_order=True), []
+        present, notes = seen.filter(codes.abs() < BEYOND_ANY_AXIS).sort(), []
+        if isinstance(column, DateColumn) and present.n_unique() > points:
+            present, notes = in_step(column, present)
+        grid = present.unique(maintain_order=True)
         if len(grid) > points:
             places = np.linspace(TAIL, 1 - TAIL, points) * (len(present) - 1)
             typical = present.gather(places.round().astype(np.int64)).unique(maintain_order=True)
@@ -78,6 +82,21 @@ def make_grid(column: Column, seen: pl.Series, points: int) -> tuple[pl.Series, 
     if grid.is_empty():
         raise InputError(f"Column {column.name!r} has no finite values. Ask about another.")
     return grid.extend_constant(None, int(codes.has_nulls())), notes
+
+
+def in_step(column: DateColumn, dates: pl.Series) -> tuple[pl.Series, list[str]]:
+    """Dates on one weekday and at one time, or a weekly rhythm would pass for a trend."""
+    held: list[str] = []
+    for part in "weekday", "time of day":
+        if part in column.parts:
+            values = column.encode(dates)[column.parts.index(part)]
+            alike = dates.filter(values == values.mode().min())
+            if alike.n_unique() >= FEWEST_DATES:
+                dates, held = alike, [*held, part]
+    note = (
+        f"The dates share one {' and one '.join(held)}, so that they differ only in the long run."
+    )
+    return dates, [note] if held else []
 
 
 def liveliest_output(means: NDArray[np.float64]) -> int:
@@ -98,7 +117,10 @@ def headline(grid: pl.Series, means: NDArray[np.float64], subject: str, *, is_sh
         return f"The {subject} stays near {show(means[low])} whatever {grid.name} is."
 
     def at(position: int) -> str:
-        return "missing" if grid[position] is None else as_typed(grid[position])
+        value = grid[position]
+        if isinstance(value, float) and abs(value) < 1e6:
+            return f"{value:.7g}"
+        return "missing" if value is None else as_typed(value)
 
     return (
         f"The {subject} is lowest ({show(means[low])}) when {grid.name} is {at(low)}, "

@@ -51,12 +51,13 @@ def measure(target: Target, actual: NDArray[Any], predicted: NDArray[np.float64]
         accuracy = float(np.mean(predicted.argmax(axis=1) == actual))
         return {"rows": len(actual), "accuracy": accuracy, "brier": brier_score(actual, predicted)}
     error = root_mean_square_error(actual, predicted)
+    spread = float((actual - actual[0]).std())  # exactly 0 if all are equal
     misses = target.in_own_units(predicted[:, 0]) - target.in_own_units(actual)
     return {
         "rows": len(actual),
         main_metric(target)[0]: error,
         "mae": float(np.abs(misses).mean()),
-        "r2": 1 - (error / float(actual.std())) ** 2 if np.ptp(actual) else None,
+        "r2": 1 - (error / spread) ** 2 if spread else None,
     }
 
 
@@ -86,6 +87,11 @@ def caveats(case: Case, sets: dict[str, dict[str, Any]]) -> list[str]:
     error, out_of_bag = sets["validation"][loss], sets["out-of-bag"].get(loss)
     if error >= sets["baseline"][loss]:
         notes.append("The forest does no better than that guess. Do not rely on it.")
+    elif (sets["validation"].get("r2") or 0) < 0:
+        notes.append(
+            "The forest does worse than the held-out rows' own mean would have (R² is below 0), "
+            "so their level differs from anything that it learned. Do not rely on it."
+        )
     if sets["validation"]["rows"] < FEW_ROWS:
         notes.append("So few rows were held out that these scores are rough.")
     if data.time and out_of_bag and error > WORSE_LATER * out_of_bag:

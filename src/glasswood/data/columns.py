@@ -8,7 +8,7 @@ from typing import TypeAlias
 import polars as pl
 
 from glasswood.data.inference import Inferred, convert, convert_dates, parse_numbers, parse_truths
-from glasswood.errors import InputError
+from glasswood.errors import InputError, listing
 
 DATE_PARTS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "elapsed": lambda moments: moments.dt.epoch("us"),
@@ -26,15 +26,20 @@ class NumberColumn:
     """Numbers, booleans, durations and times of day: anything with one natural order."""
 
     name: str
+    kind: str  # "numbers", "durations" or "times of day", which have no unit in common
     n_features = 1
 
     def encode(self, values: pl.Series) -> list[pl.Series]:
         if is_text(values):
-            values = announced(convert(stripped(values), parse_numbers_or_truths, "numbers"))
-        if isinstance(values.dtype, pl.Duration):
-            values = values.dt.total_microseconds()
-        if not (values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Time, pl.Null)):
-            raise InputError(f"Column {self.name!r} held numbers, but now holds {values.dtype}.")
+            values = announced(convert(stripped(values), parse_numbers_or_truths, self.kind))
+        if values.null_count() == len(values):
+            return [pl.repeat(None, len(values), dtype=pl.Float64, eager=True)]
+        if kind_of_number(values.dtype) != self.kind:
+            raise InputError(
+                f"Column {self.name!r} held {self.kind}, but now {values.dtype}. Convert it."
+            )
+        if values.dtype == pl.Duration:
+            return [values.dt.total_microseconds(fractional=True)]
         return [(values.to_physical() if values.dtype == pl.Time else values).cast(pl.Float64)]
 
 
@@ -49,7 +54,21 @@ class CategoryColumn:
     def encode(self, values: pl.Series) -> list[pl.Series]:
         keys = level_keys(pl.Series(self.levels, dtype=pl.String))
         codes = pl.int_range(len(keys), eager=True)
+        if values.dtype.is_numeric():
+            return [self._encode_numbers(values.cast(pl.Float64), parse_numbers(keys), codes)]
         return [level_keys(values).replace_strict(keys, codes, default=None).cast(pl.Float64)]
+
+    def _encode_numbers(self, values: pl.Series, keys: pl.Series, codes: pl.Series) -> pl.Series:
+        """A batch in which the levels 01 and 2.50 occur, but no word, arrives as 1.0 and 2.5."""
+        keys = keys.cast(pl.Float64).fill_nan(None)
+        is_wanted = keys.is_in(values.implode()).fill_null(False)
+        keys, codes = keys.filter(is_wanted), codes.filter(is_wanted)
+        if twins := [self.levels[code] for code in codes.filter(keys.is_duplicated())]:
+            raise InputError(
+                f"Column {self.name!r} now holds numbers, so its levels {listing(twins)} cannot "
+                "be told apart. Pass it as text."
+            )
+        return values.replace_strict(keys, codes, default=None, return_dtype=pl.Float64)
 
 
 @dataclass(frozen=True)
@@ -64,10 +83,17 @@ class DateColumn:
         return len(self.parts)
 
     def encode(self, values: pl.Series) -> list[pl.Series]:
+        if values.null_count() == len(values):
+            values = pl.repeat(None, len(values), dtype=pl.Date, eager=True)
         if is_text(values):
-            values = announced(convert_dates(stripped(values), self.day_first))
-        if not isinstance(values.dtype, pl.Date | pl.Datetime | pl.Null):
-            raise InputError(f"Column {self.name!r} held dates, but now holds {values.dtype}.")
+            is_settled = self.day_first is not None
+            values = announced(
+                convert_dates(stripped(values), self.day_first, is_settled=is_settled)
+            )
+        if not isinstance(values.dtype, pl.Date | pl.Datetime):
+            raise InputError(
+                f"Column {self.name!r} held dates, but now {values.dtype}. Convert it."
+            )
         moments = wall_clock(values, self.time_zone)
         return [DATE_PARTS[part](moments).cast(pl.Float64) for part in self.parts]
 
@@ -84,11 +110,17 @@ def fit_column(values: pl.Series, day_first: bool | None = None) -> Column:
         return DateColumn(values.name, tuple(parts or ["elapsed"]), day_first, time_zone)
     if is_text(values):
         return CategoryColumn(values.name, tuple(find_levels(values)))
-    if dtype.is_numeric() or dtype in (pl.Boolean, pl.Duration, pl.Time, pl.Null):
-        return NumberColumn(values.name)
+    if kind := kind_of_number(dtype):
+        return NumberColumn(values.name, kind)
     raise InputError(
         f"Column {values.name!r} holds {dtype}, not numbers, text or dates. Convert it or drop it."
     )
+
+
+def kind_of_number(dtype: pl.DataType) -> str | None:
+    if dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
+        return "numbers"
+    return "durations" if dtype == pl.Duration else "times of day" if dtype == pl.Time else None
 
 
 def is_text(values: pl.Series) -> bool:

@@ -13,19 +13,18 @@ DATE = r"""(?ix)^
       | (?<first>\d\d?) [-/.] (?<second>\d\d?) [-/.] (?<year_1>\d{4}|\d\d)
       | (?<day_1>\d\d?) [-\ ] (?<name_0>[a-z]{3})[a-z]*\.? [-\ ] (?<year_2>\d{4}|\d\d)
       | (?<name_1>[a-z]{3})[a-z]*\.? \ (?<day_2>\d\d?) ,?\ (?<year_3>\d{4}) )
-    (?: (?:T|,?\ ) (?<hour>\d\d?) : (?<minute>\d\d) (?: : (?<seconds>\d\d(?:\.\d+)?) )?
+    (?: (?:T|,?\ ) (?<hour>[01]?\d|2[0-4]) : (?<minute>[0-5]\d)
+        (?: : (?<seconds>[0-6]\d(?:\.\d+)?) )?
         \ ?(?<half>[ap]m)?
-        \ ?(?: Z | UTC | (?<sign>[-+]) (?<zone_hour>\d\d) :? (?<zone_minute>\d\d)? )? )?
+        \ ?(?<zone> Z | UTC | (?<sign>[-+]) (?<zone_hour>\d\d) :? (?<zone_minute>\d\d)? )? )?
 $"""
 
 
 def parse_dates(text: pl.Series, day_first: bool | None) -> pl.Series:
-    """Dates, or times if any is not midnight; null for other text. Offsets convert to UTC."""
+    """Dates, or times if any is not midnight; null for other text. Offsets make it a UTC column."""
     parts = text.str.extract_groups(DATE).struct.unnest()
     day, month = (
-        (whole("first"), whole("second"))
-        if is_day_first(text, day_first)
-        else (whole("second"), whole("first"))
+        (whole("first"), whole("second")) if day_first else (whole("second"), whole("first"))
     )
     named_month = pl.coalesce("name_0", "name_1").str.to_lowercase()
     month = pl.coalesce(
@@ -38,14 +37,24 @@ def parse_dates(text: pl.Series, day_first: bool | None) -> pl.Series:
         "%Y-%m-%d", time_unit="us", strict=False
     )
     moments = parts.select(midnight + time_of_day()).to_series().alias(text.name)
+    if parts["zone"].null_count() < len(parts):
+        return moments.dt.replace_time_zone("UTC")
     return moments.dt.date() if (moments == moments.dt.truncate("1d")).all() else moments
+
+
+def are_dates(text: pl.Series) -> pl.Series:
+    """Whether each value is a real date in some order of day and month. 20-45-67 is not."""
+    if not (is_shaped := text.str.contains(DATE)).any():
+        return is_shaped
+    return parse_dates(text, True).is_not_null() | parse_dates(text, False).is_not_null()
 
 
 def is_day_first(text: pl.Series, chosen: bool | None) -> bool | None:
     """Whether days come before months, or None if no date in the column raises the question."""
     parts = text.str.extract_groups(DATE).struct.unnest()
     first, second = parts["first"].cast(pl.Int64), parts["second"].cast(pl.Int64)
-    day_leads, month_leads = text.filter(first > 12), text.filter(second > 12)
+    day_leads = text.filter((first > 12) & (second <= 12))
+    month_leads = text.filter((second > 12) & (first <= 12))
     if len(day_leads) and len(month_leads):
         raise InputError(
             f"Column {text.name!r} has the day first in {day_leads[0]!r} and the month first in "
@@ -53,7 +62,7 @@ def is_day_first(text: pl.Series, chosen: bool | None) -> bool | None:
         )
     if len(day_leads) or len(month_leads):
         return len(day_leads) > 0
-    if chosen is None and len(unclear := text.filter(first != second)):
+    if chosen is None and len(unclear := text.filter((first != second) & (first <= 12))):
         raise InputError(
             f"In column {text.name!r}, {unclear[0]!r} could start with the day or the month. "
             "Say which with --day-first or --month-first, or day_first= in gw.read and gw.Study."

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import zlib
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from glasswood.wording import counted
 
 SEPARATORS = ",;\t|"
 GZIP_MARK, ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
+TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 STRAY_QUOTE = 'a value holds a stray quote. Put quotes around it and double its own: "12"" pipe".'
 HEADER_ADVICE = "The first line must name every column: remove any title above it."
 
@@ -36,6 +38,7 @@ def read_delimited(content: bytes, path: Path) -> pl.DataFrame:
     cells = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
     if cells.is_empty():
         raise InputError(f"{path} is empty.")
+    refuse_totals(cells, path)
     return with_header(cells, path)
 
 
@@ -52,6 +55,13 @@ def decode(content: bytes, path: Path) -> str:
         raise InputError(
             f"{path}: line {line:,} is not in the UTF-8 encoding. Save the file as 'CSV UTF-8'."
         ) from None
+
+
+def refuse_totals(cells: pl.DataFrame, path: Path) -> None:
+    """Read as data, a spreadsheet's sums would be an outlier in every column."""
+    column = next(column for column in cells if column[-1] is not None)
+    if len(cells) > 2 and TOTAL.fullmatch(column[-1]) and column[-1] not in column[:-1]:
+        raise InputError(f"{path}: the last row, {column[-1]!r}, is not data. Remove it.")
 
 
 def with_header(cells: pl.DataFrame, path: Path) -> pl.DataFrame:

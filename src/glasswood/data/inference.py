@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from glasswood.data.dates import DATE, is_day_first, parse_dates
+from glasswood.data.dates import are_dates, is_day_first, parse_dates
 from glasswood.errors import InputError, listing
 from glasswood.wording import counted
 
@@ -29,6 +29,11 @@ class Inferred(NamedTuple):
 
 def infer(column: pl.Series, day_first: bool | None) -> Inferred:
     """The column as numbers, dates, booleans or text."""
+    if (
+        column.dtype == pl.Categorical
+        and are_dates(column.unique().drop_nulls().cast(pl.String)).all()
+    ):
+        column = column.cast(pl.String)
     if column.dtype != pl.String:
         return Inferred(column, day_first=day_first)
     text = column.str.strip_chars()
@@ -44,16 +49,18 @@ def infer(column: pl.Series, day_first: bool | None) -> Inferred:
     is_number = parse_numbers(spellings).is_not_null()
     if fits(parse_truths(spellings).is_not_null()) == 1:
         return convert(text, parse_truths, "true or false")
-    if fits(spellings.str.contains(DATE)) >= NEARLY_ALL:
+    if fits(are_dates(spellings)) >= NEARLY_ALL:
         return convert_dates(text, day_first)
-    is_code = spellings.str.contains(CODE).any() and spellings.str.contains(r"^\d+$").all()
+    is_code = spellings.str.contains(CODE).any() and spellings.str.contains(r"^-?\d+$").all()
     if fits(is_number | spellings.str.contains(DRESSED_NUMBER)) >= NEARLY_ALL and not is_code:
         return convert(text, parse_numbers, "numbers")
     return Inferred(text.replace("", None))
 
 
-def convert_dates(text: pl.Series, day_first: bool | None) -> Inferred:
-    day_first = is_day_first(text.unique(maintain_order=True), day_first)
+def convert_dates(text: pl.Series, day_first: bool | None, *, is_settled: bool = False) -> Inferred:
+    """Unless the order is settled, the column's own dates overrule `day_first`."""
+    if not is_settled:
+        day_first = is_day_first(text.unique(maintain_order=True), day_first)
     dates = convert(text, partial(parse_dates, day_first=day_first), "dates")
     return dates._replace(day_first=day_first)
 
@@ -81,6 +88,7 @@ def without_blanks(text: pl.Series) -> pl.Series:
 
 
 def parse_numbers(text: pl.Series) -> pl.Series:
+    text = text.str.normalize("NFKC")  # full-width digits
     integers, floats = text.cast(pl.Int64, strict=False), text.cast(pl.Float64, strict=False)
     return integers if integers.null_count() == floats.null_count() else floats
 

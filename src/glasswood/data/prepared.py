@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from glasswood.data.reading import load
 from glasswood.data.schema import Schema
-from glasswood.data.target import Target, Task, task_note
+from glasswood.data.target import Target, Task
 from glasswood.data.validation import hold_out_at_random, hold_out_latest
 from glasswood.errors import InputError, unknown_column
 from glasswood.wording import counted
@@ -50,11 +50,12 @@ def prepare(
     random: np.random.Generator,
 ) -> Prepared:
     needed = [target] if time is None else [target, time]
-    frame, notes, day_orders = load(source, day_first, skip=set(drop) - set(needed))
+    labels = target if task == "classification" else None
+    frame, notes, day_orders = load(source, day_first, set(drop) - set(needed), labels)
     check_roles(frame, target, time, drop)
     frame = frame.with_columns((cs.by_name(needed) & cs.float()).fill_nan(None))
     goal = Target.fit(frame[target], task, log_target)
-    if task is None and goal.classes is None and (note := task_note(frame[target])):
+    if note := goal.note(frame[target], is_guessed=task is None):
         notes.append(note)
     frame = complete_rows(frame, needed, notes)
 

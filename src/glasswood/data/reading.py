@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from glasswood.data.delimited import read_delimited
-from glasswood.data.inference import infer
-from glasswood.errors import InputError, listing, unknown_column
+from glasswood.data.frames import as_polars
+from glasswood.data.inference import Inferred, infer
+from glasswood.errors import InputError, unknown_column
 
 PARQUET_MARK = b"PAR1"
 
@@ -35,19 +36,31 @@ def read(source: Any, *, day_first: bool | None = None) -> pl.DataFrame:
     return loaded.frame
 
 
-def load(source: Any, day_first: bool | None, skip: Collection[str] = ()) -> Loaded:
+def load(
+    source: Any, day_first: bool | None, skip: Collection[str] = (), labels: str | None = None
+) -> Loaded:
+    """Columns in `skip` are left out. The column `labels` stays text unless every value fits."""
     frame = as_table(source)
     if frame.is_empty():
         raise InputError(f"{source if is_path(source) else 'The table'} has no rows of data.")
+    columns = frame.to_dict()
     for name in sorted(skip):
-        if name not in frame.columns:
+        if columns.pop(name, None) is None:
             raise unknown_column(name, frame.columns)
-    inferred = [infer(column, day_first) for column in frame if column.name not in skip]
+    inferred = {name: infer(usable(column), day_first) for name, column in columns.items()}
+    if labels in inferred and inferred[labels].note:
+        inferred[labels] = Inferred(columns[labels])
     return Loaded(
-        pl.DataFrame([column.values for column in inferred]),
-        [column.note for column in inferred if column.note],
-        {column.values.name: column.day_first for column in inferred},
+        pl.DataFrame({name: column.values for name, column in inferred.items()}),
+        [column.note for column in inferred.values() if column.note],
+        {name: column.day_first for name, column in inferred.items()},
     )
+
+
+def usable(column: pl.Series) -> pl.Series:
+    if column.name.startswith("^") and column.name.endswith("$"):
+        raise InputError(f"Polars takes the name {column.name!r} for a pattern. Rename the column.")
+    return column
 
 
 def is_path(source: Any) -> bool:
@@ -70,46 +83,6 @@ def read_file(path: Path) -> pl.DataFrame:
         return read_delimited(content, path)
     try:
         return pl.read_parquet(content)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise InputError(f"{path} is a damaged Parquet file. Export it again.") from None
-
-
-def is_frame(data: Any) -> bool:
-    return hasattr(data, "columns")
-
-
-def as_polars(data: Any) -> pl.DataFrame:
-    if isinstance(data, pl.DataFrame):
-        return data
-    if isinstance(data, pl.LazyFrame):
-        return data.collect()
-    if hasattr(data, "iloc") and is_frame(data):
-        names = [str(name) for name in data.columns]
-        check_distinct(names)
-        return pl.DataFrame(
-            [
-                from_pandas(name, column)
-                for name, (_, column) in zip(names, data.items(), strict=True)
-            ]
-        )
-    try:
-        return pl.DataFrame(data)
-    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
-        raise InputError(
-            f"Expected a path or a pandas, Polars or Arrow table, not {type(data).__name__}."
-        ) from error
-
-
-def from_pandas(name: str, column: Any) -> pl.Series:
-    try:
-        return pl.Series(name, column, nan_to_null=True)
-    except (ImportError, TypeError, ValueError):
-        # Polars needs PyArrow for most pandas types, and neither takes a mix of text and numbers.
-        values = column.astype(object).where(column.notna(), None).tolist()
-        return pl.Series(name, values, strict=False)
-
-
-def check_distinct(names: list[str]) -> None:
-    column = pl.Series(names, dtype=pl.String)
-    if repeated := column.filter(column.is_duplicated()).unique(maintain_order=True).to_list():
-        raise InputError(f"More than one column is named {listing(repeated)}. Rename the others.")
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"Cannot read {path} as Parquet ({reason}). Export it again.") from None

@@ -13,7 +13,7 @@ from glasswood.wording import as_typed
 
 Task: TypeAlias = Literal["regression", "classification"]
 
-MAX_CLASSES = 1_000
+MOST_CLASSES_TO_REPORT = 1_000
 FEW_WHOLE_NUMBERS = 10
 
 
@@ -36,6 +36,21 @@ class Target:
             return cls(values.name, distinct, is_log=False)
         check_numbers(values, is_log)
         return cls(values.name, None, is_log)
+
+    def note(self, values: pl.Series, *, is_guessed: bool) -> str | None:
+        """What the user may not expect about how these values are taken."""
+        distinct = values.drop_nulls().unique()
+        if self.classes is not None:
+            if len(distinct) == len(self.classes):
+                return None
+            return f"Classes of {self.name} that differ only in letter case count as one."
+        numbers = distinct.cast(pl.Float64)
+        if not is_guessed or len(numbers) > FEW_WHOLE_NUMBERS or (numbers != numbers.round()).any():
+            return None
+        return (
+            f"{self.name} has only {len(numbers)} whole values and is treated as a quantity. "
+            "If they are classes, add --task classification."
+        )
 
     def encode(self, values: pl.Series) -> NDArray[Any]:
         """Class numbers, or numbers on the model's scale."""
@@ -77,11 +92,12 @@ def check_classes(values: pl.Series, n_classes: int, is_log: bool) -> None:
     if is_log:
         raise InputError(f"The target {values.name!r} holds classes. Leave out --log-target.")
     n_rows = len(values) - values.null_count()
-    if n_classes > min(MAX_CLASSES, max(FEW_WHOLE_NUMBERS, n_rows // 2)):
+    if n_classes > min(MOST_CLASSES_TO_REPORT, max(FEW_WHOLE_NUMBERS, n_rows // 2)):
         raise InputError(
             f"The target {values.name!r} has {n_classes:,} different values in {n_rows:,} rows, "
             f"such as {listing(values.drop_nulls().unique(maintain_order=True)[:3])}. As classes, "
-            f"it may have at most {MAX_CLASSES:,}, and two rows for each. Choose another target."
+            f"it may have at most {MOST_CLASSES_TO_REPORT:,}, and needs two rows for each. "
+            "Choose another target."
         )
 
 
@@ -97,14 +113,3 @@ def refuse_rows(values: pl.Series, is_bad: pl.Series, remedy: str) -> None:
     if len(rows := is_bad.arg_true()):
         found = as_typed(values[rows[0]])
         raise InputError(f"The target {values.name!r} is {found} in row {rows[0] + 1:,}. {remedy}")
-
-
-def task_note(values: pl.Series) -> str | None:
-    """A few whole numbers may well be the codes of classes."""
-    distinct = values.drop_nulls().unique().cast(pl.Float64)
-    if len(distinct) > FEW_WHOLE_NUMBERS or (distinct != distinct.round()).any():
-        return None
-    return (
-        f"{values.name} has only {len(distinct)} whole values and is treated as a quantity. "
-        "If they are classes, add --task classification."
-    )

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from glasswood.data.reading import as_polars, is_frame, load
+from glasswood.data.frames import as_polars, is_frame
+from glasswood.data.reading import load
 from glasswood.data.schema import Schema
 from glasswood.errors import InputError, check_count
 from glasswood.estimators import parameters
@@ -100,6 +101,8 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
         checked: NDArray[Any] = validate_data(self, X, reset=reset, ensure_all_finite=False)
+        if checked.dtype.kind not in "biuf":
+            raise InputError(f"X holds {checked.dtype}, not numbers. Pass such columns in a frame.")
         return checked
 
     def _make_bags(self, n_rows: int, sample_weight: Any) -> Bags:

@@ -56,6 +56,8 @@ def resolve_max_features(value: object, n_features: int) -> int:
 def resolve_draws(max_samples: object, n_rows: int, *, replace: bool) -> int:
     if max_samples is None:
         return n_rows
+    if replace and isinstance(max_samples, float) and 1 < max_samples < math.inf:
+        max_samples = int(max_samples * n_rows)
     n_draws = count_or_share("max_samples", max_samples, n_rows, math.floor)
     if n_draws > (MAX_ROWS if replace else n_rows):
         limit = f"{MAX_ROWS:,}" if replace else f"the {n_rows:,} rows, without a bootstrap"

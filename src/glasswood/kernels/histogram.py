@@ -39,12 +39,12 @@ from glasswood.kernels.tally import Tally
 COARSEST, FINEST = 6, 8
 """The range is cut into at most 2**6 to 2**8 bins, as many as the node's size can pay for."""
 
-MAX_BINS = 2**FINEST + 3
+MAX_BINS: int = 2**FINEST + 3
 ROWS_PER_BIN = 4
 EXACT_RANGE_ROWS, LONGEST_STEP = 256, 16
 BATCH = 32
 CACHED_WORDS = 2**18
-BIN_SIZE = WIDTH * RECORD_SIZE
+BIN_SIZE: int = WIDTH * RECORD_SIZE
 
 
 class Bins(NamedTuple):

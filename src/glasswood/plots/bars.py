@@ -25,9 +25,19 @@ def draw_bars(
         places = np.arange(len(names))
         colours = ACCENT if stressed is None else [ACCENT if flag else MUTED for flag in stressed]
         whiskers = {"ecolor": INK, "elinewidth": 1}
-        bars = ax.barh(places, values, 0.68, xerr=errors, color=colours, error_kw=whiskers)
+        ax.barh(places, values, 0.68, xerr=errors, color=colours, error_kw=whiskers)
         figures = [(percent if is_share else rounded)(value) for value in values]
-        ax.bar_label(bars, figures, padding=4, color=INK, fontsize=8.5)
+        ends = np.maximum(0, np.add(values, errors or 0))  # a label to the left would hit the name
+        for text, end, place in zip(figures, ends, places, strict=True):
+            ax.annotate(
+                text,
+                (end, place),
+                (4, 0),
+                textcoords="offset points",
+                va="center",
+                color=INK,
+                size=8.5,
+            )
         ax.set_yticks(places, labels)
         ax.set_ylim(len(names) - 0.4, -0.6)
         ax.use_sticky_edges = min(values) >= 0

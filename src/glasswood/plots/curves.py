@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, date2num, num2date
+from matplotlib.dates import date2num
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -64,7 +64,8 @@ def lay_out_scale(ax: Axes, values: Sequence[Any]) -> tuple[NDArray[np.float64],
     places[:first] = low - step * (first - positions[:first])
     places[last + 1 :] = high + step * (positions[last + 1 :] - last)
 
-    ticks, names = scale_ticks(low, high, places[on_scale], are_dates=are_dates)
+    points = places[on_scale]
+    ticks, names = date_ticks(points, values[first:]) if are_dates else number_ticks(points)
     apart = [as_typed(values[position]) for position in positions[~on_scale]]
     ax.set_xticks([*ticks, *places[~on_scale]], [*names, *apart])
     for edge, is_needed in (low - step / 2, first > 0), (high + step / 2, not on_scale[-1]):
@@ -83,19 +84,16 @@ def central_stretch(numbers: NDArray[np.float64]) -> tuple[int, int]:
     return first, last
 
 
-def scale_ticks(
-    low: float, high: float, points: NDArray[np.float64], *, are_dates: bool
-) -> tuple[list[float], list[str]]:
-    if are_dates:
-        locator = AutoDateLocator(minticks=2, maxticks=6)
-        ticks = [
-            tick
-            for tick in locator.tick_values(num2date(low), num2date(high))
-            if low <= tick <= high
-        ]
-        return ticks, [as_typed(num2date(tick).replace(tzinfo=None)) for tick in ticks]
-    are_whole = bool((points == points.round()).all())
-    spread = MaxNLocator(7, steps=[1, 2, 5, 10], integer=are_whole).tick_values(low, high)
-    ticks = [tick for tick in spread if low <= tick <= high] or [low]
+def number_ticks(points: NDArray[np.float64]) -> tuple[list[float], list[str]]:
+    low, high = points[0], points[-1]
+    locator = MaxNLocator(7, steps=[1, 2, 5, 10], integer=bool((points == points.round()).all()))
+    ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high] or [low]
     separator = "," if max(abs(low), abs(high)) >= 10_000 else ""  # none in years
     return ticks, [f"{tick:{separator}.12g}" for tick in ticks]
+
+
+def date_ticks(points: NDArray[np.float64], dates: Sequence[date]) -> tuple[list[float], list[str]]:
+    """A few of the dates themselves, evenly spread."""
+    wanted = np.linspace(points[0], points[-1], 4)
+    nearest = np.unique(np.abs(points[:, None] - wanted).argmin(axis=0))
+    return points[nearest].tolist(), [as_typed(dates[at]).replace(" ", "\n") for at in nearest]

@@ -1,7 +1,5 @@
 """The commands. Heavy imports wait inside them, so that help and mistakes come back at once."""
 
-import os
-import sys
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
@@ -12,13 +10,12 @@ from rich.console import Console
 from rich.text import Text
 from typer import Argument, Option
 
-from glasswood import InputError, __version__
+from glasswood import __version__
 from glasswood.wording import printable
 
 if TYPE_CHECKING:
     from glasswood.study import Study
 
-BAD_INPUT, INTERRUPTED = 2, 130
 FOREST = "The forest"
 
 app = typer.Typer(
@@ -99,7 +96,7 @@ def report(
         time=time,
         log_target=log_target,
         task=task.value if task else None,
-        drop=drop or (),
+        drop=drop,
         day_first=day_first,
         seed=seed,
         **{name: value for name, value in forest.items() if value is not None},
@@ -136,17 +133,3 @@ def write_and_summarise(study: "Study", output: Path) -> None:
         sep="\n",
     )
     console.print(Text(printable(f"Wrote {path}")), soft_wrap=True)
-
-
-def main() -> None:
-    try:
-        app()
-    except InputError as error:
-        print(f"glasswood: {printable(str(error))}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
-    except MemoryError:
-        sys.exit("glasswood: Out of memory. Try fewer --trees, or a smaller --max-samples.")
-    except SystemExit as leaving:
-        if leaving.code == INTERRUPTED:
-            os._exit(INTERRUPTED)  # a normal exit would wait for a thread that is compiling
-        raise
