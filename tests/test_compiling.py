@@ -102,19 +102,19 @@ def test_kernels_stay_within_their_arrays():
 
 
 def test_ctrl_c_abandons_the_tree_in_hand_and_starts_no_more(monkeypatch):
-    grow_tree, sizes, finished = fit.grow_tree, [], threading.Event()
+    grow_trees, grown, finished = fit.grow_trees, [], threading.Event()
 
-    def interrupted(table, criterion, rules, bag, work, tree):
+    def interrupted(table, criterion, rules, batch, work, trees, sizes):
         _thread.interrupt_main()
         for _ in range(3000):  # until the main thread has noticed
             if work.stop[0] or finished.wait(0.01):
                 break
-        sizes.append(grow_tree(table, criterion, rules, bag, work, tree))
+        grow_trees(table, criterion, rules, batch, work, trees, sizes)
+        grown.append(sizes.sum())
         finished.set()
-        return sizes[-1]
 
-    monkeypatch.setattr(fit, "grow_tree", interrupted)
+    monkeypatch.setattr(fit, "grow_trees", interrupted)
     with pytest.raises(KeyboardInterrupt):
         gw.RandomForestRegressor(n_jobs=1).fit(*make_problem("squared_error", 1000, 4))
     finished.wait()
-    assert sizes == [0]
+    assert grown == [0]

@@ -79,7 +79,7 @@ def test_nodes_equal_a_recount_and_keep_the_rules(criterion, parameters, **probl
     outputs = (
         targets[:, None] if criterion == "squared_error" else targets[:, None] == model.classes_
     )
-    bag, draws = np.unique(model.bags_.draw(1).draws, return_counts=True)
+    bag, draws = np.unique(model.bags_.draw([1]).draws, return_counts=True)
     for node, depth, rows, goes_left in naive.visit(forest, features[bag], tree=1):
         assert forest.trees.weights[node] == draws[rows].sum()
         mean = np.average(outputs[bag][rows], axis=0, weights=draws[rows])

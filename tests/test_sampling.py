@@ -36,7 +36,7 @@ def test_a_tree_gets_the_rows_asked_for(bootstrap, max_samples, draws):
 def test_weights_are_chances_in_a_bootstrap():
     weights = np.array([1.0, 0, 3, 6])
     bags = Bags(4, 50_000, replace=True, seed=0, weights=weights)
-    shares = np.bincount(bags.table_rows(bags.draw(0).draws)) / 50_000
+    shares = np.bincount(bags.table_rows(bags.draw([0]).draws[0])) / 50_000
     np.testing.assert_allclose(shares, weights / 10, atol=0.01)
 
 
@@ -63,7 +63,7 @@ def test_out_of_bag_predictions_come_from_the_trees_that_missed_the_row(
     model.fit(features, targets)
     missed = np.ones((600, 40, 1))
     for tree in range(40):
-        missed[model.bags_.draw(tree).draws, tree] = 0
+        missed[model.bags_.draw([tree]).draws[0], tree] = 0
     expected = (naive.predict_each_tree(model.forest_, features) * missed).sum(1) / missed.sum(1)
     if criterion == "squared_error":
         np.testing.assert_allclose(model.oob_prediction_, expected[:, 0])

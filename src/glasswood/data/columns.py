@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import polars as pl
@@ -52,15 +53,26 @@ class CategoryColumn:
     n_features = 1
 
     def encode(self, values: pl.Series) -> list[pl.Series]:
-        keys = level_keys(pl.Series(self.levels, dtype=pl.String))
-        codes = pl.int_range(len(keys), eager=True)
         if values.dtype.is_numeric():
-            return [self._encode_numbers(values.cast(pl.Float64), parse_numbers(keys), codes)]
-        return [level_keys(values).replace_strict(keys, codes, default=None).cast(pl.Float64)]
+            return [self._encode_numbers(values.cast(pl.Float64))]
+        text = values.cast(pl.String)
+        spellings = text.unique().drop_nulls()
+        codes = [self._codes.get(level_key(spelling)) for spelling in spellings.to_list()]
+        found = pl.Series(codes, dtype=pl.Float64)
+        return [text.replace_strict(spellings, found, default=None, return_dtype=pl.Float64)]
 
-    def _encode_numbers(self, values: pl.Series, keys: pl.Series, codes: pl.Series) -> pl.Series:
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        return {level_key(level): float(code) for code, level in enumerate(self.levels)}
+
+    def _encode_numbers(self, values: pl.Series) -> pl.Series:
         """A batch in which the levels 01 and 2.50 occur, but no word, arrives as 1.0 and 2.5."""
-        keys = keys.cast(pl.Float64).fill_nan(None)
+        keys = (
+            parse_numbers(pl.Series(list(self._codes), dtype=pl.String))
+            .cast(pl.Float64)
+            .fill_nan(None)
+        )
+        codes = pl.int_range(len(keys), eager=True)
         is_wanted = keys.is_in(values.implode()).fill_null(False)
         keys, codes = keys.filter(is_wanted), codes.filter(is_wanted)
         if twins := [self.levels[code] for code in codes.filter(keys.is_duplicated())]:
@@ -127,19 +139,18 @@ def is_text(values: pl.Series) -> bool:
     return values.dtype in (pl.String, pl.Categorical, pl.Enum)
 
 
-def level_keys(values: pl.Series) -> pl.Series:
+def level_key(spelling: str) -> str:
     """Levels that differ only in letter case or outer spaces are one level."""
-    return stripped(values).str.to_lowercase()
+    return spelling.strip().lower()
 
 
 def find_levels(values: pl.Series) -> pl.Series:
     """Each level in its commonest spelling, alphabetically, or in the order an Enum declares."""
-    spellings = values.drop_nulls().cast(pl.String).alias("spelling").value_counts()
-    keyed = spellings.with_columns(key=level_keys(spellings["spelling"])).filter(
-        pl.col("key") != ""
-    )
-    commonest = keyed.sort("key", "count", "spelling", descending=[False, True, False])
-    levels = commonest.unique("key", keep="first", maintain_order=True)["spelling"]
+    counts = values.drop_nulls().cast(pl.String).alias("spelling").value_counts().rows()
+    commonest: dict[str, str] = {}
+    for spelling, _ in sorted(counts, key=lambda pair: (-pair[1], pair[0])):
+        commonest.setdefault(level_key(spelling), spelling)
+    levels = pl.Series([commonest[key] for key in sorted(commonest) if key], dtype=pl.String)
     return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import polars as pl
 
@@ -14,6 +14,7 @@ BLANKS = ["", "-", "--", ".", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "n
 """Missing among numbers and dates. Among words they stay words: NA is Namibia."""
 
 TRUTHS = {"true": True, "false": False}
+NOT_A_PLAIN_WORD = r"(?i)\d|^(true|false|[-+]?inf(inity)?)$"
 CODE = r"^0\d+$|^\d{19,}$"
 DRESSED_NUMBER = r"""(?x)^ [-+\u2212(]? \p{Sc}? \s? [-\u2212]?
     (?: \d{1,3} (?:[.,'\u2019\s]\d{3})+ | \d+ ) (?:[.,]\d+)?
@@ -37,24 +38,35 @@ def infer(column: pl.Series, day_first: bool | None) -> Inferred:
     if column.dtype != pl.String:
         return Inferred(column, day_first=day_first)
     text = column.str.strip_chars()
-    # Each distinct spelling is examined once, weighted by how often it occurs.
-    spellings, counts = (
-        without_blanks(text).drop_nulls().alias("text").value_counts().iter_columns()
-    )
-    spellings = spellings.alias(column.name)
-
-    def fits(mask: pl.Series) -> float:
-        return float(counts.filter(mask).sum()) / max(1.0, float(counts.sum()))
-
-    is_number = parse_numbers(spellings).is_not_null()
-    if fits(parse_truths(spellings).is_not_null()) == 1:
-        return convert(text, parse_truths, "true or false")
-    if fits(are_dates(spellings)) >= NEARLY_ALL:
-        return convert_dates(text, day_first)
-    is_code = spellings.str.contains(CODE).any() and spellings.str.contains(r"^-?\d+$").all()
-    if fits(is_number | spellings.str.contains(DRESSED_NUMBER)) >= NEARLY_ALL and not is_code:
-        return convert(text, parse_numbers, "numbers")
+    match kind_of(text):
+        case "truths":
+            return convert(text, parse_truths, "true or false")
+        case "dates":
+            return convert_dates(text, day_first)
+        case "numbers":
+            return convert(text, parse_numbers, "numbers")
     return Inferred(text.replace("", None))
+
+
+def kind_of(text: pl.Series) -> Literal["truths", "dates", "numbers", "text"]:
+    # Each distinct spelling is examined once, weighted by how often it occurs.
+    found = (
+        text.alias("text").value_counts().filter(~pl.col("text").str.to_lowercase().is_in(BLANKS))
+    )
+    spellings, counts = found["text"], found["count"].to_numpy()
+
+    def nearly_all(mask: pl.Series) -> bool:
+        return bool(counts[mask.to_numpy()].sum() >= NEARLY_ALL * counts.sum() > 0)
+
+    if not nearly_all(spellings.str.contains(NOT_A_PLAIN_WORD)):
+        return "text"
+    if parse_truths(spellings).null_count() == 0:
+        return "truths"
+    if nearly_all(are_dates(spellings)):
+        return "dates"
+    is_number = parse_numbers(spellings).is_not_null() | spellings.str.contains(DRESSED_NUMBER)
+    is_code = spellings.str.contains(CODE).any() and spellings.str.contains(r"^-?\d+$").all()
+    return "numbers" if nearly_all(is_number) and not is_code else "text"
 
 
 def convert_dates(text: pl.Series, day_first: bool | None, *, is_settled: bool = False) -> Inferred:

@@ -1,9 +1,11 @@
 """Which rows each tree grows on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.kernels.grow import Bag
+from glasswood.kernels.batch import Batch
 
 SPARSE_BELOW = 1 / 32
 """A bag under this share of the table is handled without touching the other rows."""
@@ -43,18 +45,24 @@ class Bags:
     def are_sparse(self) -> bool:
         return self.n_draws < SPARSE_BELOW * self.pool_size
 
-    def draw(self, tree: int) -> Bag:
-        """The tree's bag, of positions in the pool."""
-        random = np.random.default_rng([self.seed, tree])
-        seed = np.uint64(random.bit_generator.random_raw())
-        return Bag(self._draws(random).astype(np.uint32, copy=False), self._weights, seed)
+    def draw(self, trees: Sequence[int]) -> Batch:
+        """These trees' bags, of positions in the pool."""
+        draws, seeds = (
+            np.empty((len(trees), self.n_draws), np.uint32),
+            np.empty(len(trees), np.uint64),
+        )
+        for place, tree in enumerate(trees):
+            random = np.random.default_rng([self.seed, tree])
+            seeds[place] = random.bit_generator.random_raw()
+            draws[place] = self._draws(random)
+        return Batch(draws, seeds, self._weights)
 
     def table_rows(self, positions: NDArray[np.uint32]) -> NDArray[np.integer]:
         return positions if self.pool is None else self.pool[positions]
 
     def out_of_bag(self, tree: int, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
         """Whether the tree did not see each of these rows of the table."""
-        return np.isin(rows, self.table_rows(self.draw(tree).draws), invert=True)
+        return np.isin(rows, self.table_rows(self.draw([tree]).draws), invert=True)
 
     def _draws(self, random: np.random.Generator) -> NDArray[np.integer]:
         if len(self._running_chances):

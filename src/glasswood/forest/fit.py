@@ -11,13 +11,16 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.model import Forest
 from glasswood.forest.ranking import rank_table
 from glasswood.forest.threads import in_order
+from glasswood.kernels.batch import grow_trees
 from glasswood.kernels.criteria import Criterion, Entropy, Gini, SquaredError
-from glasswood.kernels.grow import grow_tree
 from glasswood.kernels.nodes import Trees, empty_trees
 from glasswood.kernels.ranks import RankTable
 from glasswood.kernels.workspace import Rules, Workspace, make_workspace
 
 CriterionName: TypeAlias = Literal["squared_error", "gini", "entropy"]
+Grown: TypeAlias = tuple[Trees, NDArray[np.int64]]  # trees end to end, and their sizes
+
+DRAWS_PER_BATCH = 40_000
 
 
 def fit_forest(
@@ -44,12 +47,23 @@ def fit_forest(
         n_threads,
     )
     try:
-        trees, roots = concatenate(in_order(grower.grow, range(n_trees), n_threads), n_trees)
+        trees, roots = concatenate(
+            in_order(grower.grow, batches(n_trees, bags, n_threads), n_threads), n_trees
+        )
     finally:
         grower.stop[0] = True
     if n_classes and as_numbers:
         trees = trees._replace(values=np.hstack([1 - trees.values, trees.values]))
     return Forest(trees, roots, features.shape[1])
+
+
+def batches(n_trees: int, bags: Bags, n_threads: int) -> list[range]:
+    size = (
+        1
+        if bags.are_sparse
+        else max(1, min(DRAWS_PER_BATCH // bags.n_draws, n_trees // (2 * n_threads)))
+    )
+    return [range(first, min(first + size, n_trees)) for first in range(0, n_trees, size)]
 
 
 class Grower:
@@ -73,18 +87,22 @@ class Grower:
         pool = slice(None) if bags.pool is None else bags.pool
         self._shared = None if bags.are_sparse else self._rank(pool, n_threads)
 
-    def grow(self, number: int) -> Trees:
-        bag = self.bags.draw(number)
+    def grow(self, numbers: range) -> Grown:
+        batch = self.bags.draw(numbers)
         if self._shared:
             table, criterion = self._shared
         else:
-            drawn, draws = np.unique(bag.draws, return_inverse=True)
+            drawn, places = np.unique(batch.draws, return_inverse=True)
             table, criterion = self._rank(self.bags.table_rows(drawn), n_threads=1)
-            weights = bag.weights[drawn] if len(bag.weights) else bag.weights
-            bag = bag._replace(draws=draws.astype(np.uint32), weights=weights)
-        tree = empty_trees(2 * (self.largest_bag // self.rules.min_leaf) + 1, self.n_outputs)
-        n_nodes = grow_tree(table, criterion, self.rules, bag, self._workspace(), tree)
-        return Trees._make(array[:n_nodes] for array in tree)
+            batch = batch._replace(
+                draws=places.astype(np.uint32).reshape(batch.draws.shape),
+                weights=batch.weights[drawn] if len(batch.weights) else batch.weights,
+            )
+        most_nodes = 2 * (self.largest_bag // self.rules.min_leaf) + 1
+        trees = empty_trees(len(numbers) * most_nodes, self.n_outputs)
+        sizes = np.empty(len(numbers), np.int64)
+        grow_trees(table, criterion, self.rules, batch, self._workspace(), trees, sizes)
+        return trees, sizes
 
     def _rank(
         self, rows: NDArray[np.integer] | slice, n_threads: int
@@ -102,22 +120,23 @@ class Grower:
         return workspace
 
 
-def concatenate(grown: Iterable[Trees], n_trees: int) -> tuple[Trees, NDArray[np.int64]]:
+def concatenate(parts: Iterable[Grown], n_trees: int) -> tuple[Trees, NDArray[np.int64]]:
     """Append trees as they arrive, so that the forest is never in memory twice."""
     forest: Trees | None = None
-    roots, end = np.empty(n_trees, np.int64), 0
-    for number, tree in enumerate(grown):
-        roots[number], end = end, end + len(tree.nodes)
-        likely_size = int(1.25 * end * n_trees / (number + 1))
+    roots = [0]
+    for trees, sizes in parts:
+        start = roots[-1]
+        roots += (start + np.cumsum(sizes)).tolist()
+        likely_size = int(1.25 * roots[-1] * n_trees / (len(roots) - 1))
         if forest is None:
-            forest = empty_trees(likely_size, tree.values.shape[1])
-        elif end > len(forest.nodes):
+            forest = empty_trees(likely_size, trees.values.shape[1])
+        elif roots[-1] > len(forest.nodes):
             resize(forest, likely_size)
-        for whole, part in zip(forest, tree, strict=True):
-            whole[roots[number] : end] = part
+        for whole, part in zip(forest, trees, strict=True):
+            whole[start : roots[-1]] = part[: roots[-1] - start]
     assert forest is not None
-    resize(forest, end)
-    return forest, roots
+    resize(forest, roots.pop())
+    return forest, np.array(roots, np.int64)
 
 
 def resize(trees: Trees, n_nodes: int) -> None:

@@ -1,14 +1,13 @@
-"""The grower: one call grows one tree, depth first, for any criterion."""
+"""The grower: one tree, depth first, for any criterion."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.kernels.criteria import Criterion, Rows, arrange, is_pure, measure, write_leaf
+from glasswood.kernels.criteria import Criterion, Rows, is_pure, measure, write_leaf
 from glasswood.kernels.heirloom import hand_down, no_heirloom, search_heirloom
-from glasswood.kernels.jit import helper, kernel
-from glasswood.kernels.lanes import WIDTH
+from glasswood.kernels.jit import helper
 from glasswood.kernels.memory import is_raised
 from glasswood.kernels.nodes import Trees
 from glasswood.kernels.partition import partition
@@ -40,18 +39,18 @@ class Pending(NamedTuple):
     measured_size: int  # rows in the ancestor that chose the units
 
 
-class Bag(NamedTuple):
-    draws: Rows  # rows of the table, in any order, with repeats
-    weights: NDArray[np.float64]  # (rows,): of one draw of each row; or empty, for all 1
-    seed: np.uint64  # for the choices inside the tree
-
-
-@kernel
+@helper
 def grow_tree(
-    table: RankTable, criterion: Criterion, rules: Rules, bag: Bag, work: Workspace, tree: Trees
+    table: RankTable,
+    criterion: Criterion,
+    rules: Rules,
+    work: Workspace,
+    bag_size: int,
+    tree: Trees,
 ) -> int:
-    """Grow a tree into `tree`, and return its number of nodes, or 0 if it was stopped."""
-    bag_size = unpack(criterion, bag, work)
+    """Grow a tree on work.rows[:bag_size]. Returns its number of nodes, or 0 if it was stopped."""
+    for feature in range(len(table.masks)):
+        work.features[feature] = feature
     n_nodes, heirloom = 1, no_heirloom()
     n_pending = push(work.pending, 0, Pending(0, 0, bag_size, 0, 0, UNMEASURED))
     while n_pending and not is_raised(work.stop):
@@ -105,25 +104,6 @@ def grow_tree(
         return 0
     average_upwards(tree, n_nodes)
     return n_nodes
-
-
-@helper
-def unpack(criterion: Criterion, bag: Bag, work: Workspace) -> int:
-    """Reset the workspace for a new tree, and return the number of distinct rows in its bag."""
-    work.chance[0] = bag.seed
-    for feature in range(len(work.features) - WIDTH):
-        work.features[feature] = feature
-    weights = work.ledger.weights
-    for row in range(len(weights)):
-        weights[row] = 0.0
-    for drawn in bag.draws:
-        weights[drawn] += bag.weights[drawn] if len(bag.weights) else 1.0
-    size = np.uint64(0)
-    for row in range(len(weights)):
-        work.spare_rows[size] = row
-        size += np.uint64(weights[row] > 0)
-    arrange(criterion, work.ledger, work.spare_rows[:size], work.rows)
-    return int(np.int64(size))
 
 
 @helper

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from glasswood.kernels.jit import helper, kernel
 from glasswood.kernels.memory import prefetch
-from glasswood.kernels.ranks import MISSING, RankTable, value_at
+from glasswood.kernels.ranks import MISSING, RankTable
 
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-HALF = np.uint64(32)
+ONE, HALF = np.uint64(1), np.uint64(32)
+CACHED_SLOTS = 2**16
 LOOK_AHEAD = 8
 ROWS_AT_ONCE = 64
 
@@ -81,26 +82,47 @@ def write_ranks(block: Block, slots: NDArray[np.uint32], table: RankTable) -> No
     `slots`, all zero, is a hash table per column from value to rank. Its size is a power of two.
     """
     n_columns, size = slots.shape
-    one, wrap = np.uint64(1), np.uint64(size - 1)
+    starts = table.first_values[block.first_column :]
     for column in range(n_columns):
-        feature = block.first_column + column
-        for rank in range(1, table.first_values[feature + 1] - table.first_values[feature] + 1):
-            slot = slot_of(value_at(table, feature, rank), size)
-            while slots[column, slot] != MISSING:
-                slot = (slot + one) & wrap
-            slots[column, slot] = rank
+        index_values(table.values[starts[column] : starts[column + 1]], slots[column])
 
     # A few rows at a time keep their cache lines, while a feature's facts stay in registers.
     for first_row in range(0, block.n_rows, ROWS_AT_ONCE):
+        end_row = min(first_row + ROWS_AT_ONCE, block.n_rows)
         for column in range(n_columns):
             feature = block.first_column + column
             first_bit, base = table.first_bits[feature], table.bases[feature]
-            values = table.values[table.first_values[feature] :]
-            for row in range(first_row, min(first_row + ROWS_AT_ONCE, block.n_rows)):
+            values, ranks = table.values[starts[column] :], slots[column]
+            if size > CACHED_SLOTS:
+                for row in range(first_row, end_row):
+                    prefetch(values, ranks[slot_of(cell(block, row, column), size)])
+            for row in range(first_row, end_row):
                 value = cell(block, row, column)
                 if not np.isnan(value):
-                    slot = slot_of(value, size)
-                    while values[slots[column, slot] - one] != value:
-                        slot = (slot + one) & wrap
                     word = np.uint64(row * table.words_per_row + (first_bit >> 5))
-                    table.words[word] |= (slots[column, slot] - base) << (first_bit & 31)
+                    table.words[word] |= (rank_of(value, values, ranks) - base) << (first_bit & 31)
+
+
+@helper
+def next_slot(slot: np.uint64, size: int) -> np.uint64:
+    return (slot + ONE) & np.uint64(size - 1)
+
+
+@helper
+def index_values(values: NDArray[np.float64], slots: NDArray[np.uint32]) -> None:
+    for position in range(len(values)):
+        prefetch(
+            slots, slot_of(values[min(position + 2 * LOOK_AHEAD, len(values) - 1)], len(slots))
+        )
+        slot = slot_of(values[position], len(slots))
+        while slots[slot] != MISSING:
+            slot = next_slot(slot, len(slots))
+        slots[slot] = position + 1
+
+
+@helper
+def rank_of(value: float, values: NDArray[np.float64], slots: NDArray[np.uint32]) -> int:
+    slot = slot_of(value, len(slots))
+    while values[slots[slot] - ONE] != value:
+        slot = next_slot(slot, len(slots))
+    return int(np.int64(slots[slot]))

@@ -31,6 +31,7 @@ from glasswood.kernels.ranks import (
     TOP_RANK,
     RankTable,
     Tile,
+    is_cached,
     prefetch_row,
     read_ranks,
 )
@@ -43,7 +44,6 @@ MAX_BINS: int = 2**FINEST + 3
 ROWS_PER_BIN = 4
 EXACT_RANGE_ROWS, LONGEST_STEP = 256, 16
 BATCH = 32
-CACHED_WORDS = 2**18
 BIN_SIZE: int = WIDTH * RECORD_SIZE
 
 
@@ -121,7 +121,7 @@ def add_rows(
     for first in range(0, len(rows), BATCH):
         # Reading a whole batch before adding it lets the cache misses overlap.
         batch = rows[first : first + BATCH]
-        if len(table.words) > CACHED_WORDS and table.words_per_row <= NEAR_WORDS:
+        if not is_cached(table) and table.words_per_row <= NEAR_WORDS:
             for row in rows[first + BATCH : first + 2 * BATCH]:
                 prefetch_row(table, row)
                 prefetch(ledger.units, row)

@@ -64,11 +64,6 @@ def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def supports(context: Any, feature: str) -> bool:
-    """Whether the code is being compiled for a processor with this feature."""
-    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
-
-
 def shared_lanes(*operands: Any) -> LanesType | None:
     kinds = {operand for operand in operands if isinstance(operand, LanesType)}
     return kinds.pop() if len(kinds) == 1 else None
@@ -172,22 +167,6 @@ def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Lowering:
         )
 
     return lanes(MASK, chosen, otherwise), emit
-
-
-@intrinsic
-def add_where(_: Any, mask: Any, total: Any, number: Any) -> Lowering:
-    """where(mask, total + number, total), for integers."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        chosen, before = values[:2]
-        after = builder.add(before, as_lanes(context, builder, values[2], number, INTS))
-        if not supports(context, "avx512f"):
-            return builder.select(chosen, after, before)
-        # LLVM would rewrite a plain select until it no longer fits one masked addition.
-        name = "llvm.vp.merge.v16i32"
-        return call_llvm(builder, name, before.type, chosen, after, before, INT32(WIDTH))
-
-    return INTS(MASK, INTS, number), emit
 
 
 @intrinsic

@@ -20,7 +20,6 @@ from glasswood.kernels.lanes import (
     Lowering,
     call_llvm,
     constant,
-    supports,
 )
 
 RECORD_SIZE = 4
@@ -36,6 +35,11 @@ def empty_vectors(count: int) -> NDArray[np.int32]:
     room = np.empty((count + 1) * WIDTH, np.int32)
     start = -room.ctypes.data % CACHE_LINE // room.itemsize
     return room[start : start + count * WIDTH].reshape(count, WIDTH)
+
+
+def supports(context: Any, feature: str) -> bool:
+    """Whether the code is being compiled for a processor with this feature."""
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
 
 
 def element_pointer(

@@ -4,8 +4,11 @@ import numpy as np
 
 from glasswood.kernels.criteria import Rows
 from glasswood.kernels.jit import helper
-from glasswood.kernels.ranks import MISSING, RankTable, value_at
+from glasswood.kernels.memory import prefetch
+from glasswood.kernels.ranks import MISSING, RankTable, is_cached, value_at
 from glasswood.kernels.tally import Split
+
+LOOK_AHEAD = np.uint64(32)
 
 
 @helper
@@ -19,9 +22,11 @@ def partition(table: RankTable, split: Split, rows: Rows, spare: Rows) -> float:
     least_left = np.uint64(MISSING + split.missing_goes_right - split.cut - 1)
     nearest_above, nearest_below = np.uint64(-1), np.uint64(0)
 
-    n_right = np.uint64(0)
+    n_right, last = np.uint64(0), np.uint64(len(rows) - 1)
     for position in range(np.uint64(len(rows))):
         row = rows[position]
+        if not is_cached(table):
+            prefetch(words, rows[min(position + LOOK_AHEAD, last)] * stride)
         distance = ((np.uint64(np.uint32(words[row * stride])) >> shift) & mask) - origin
         nearest_above, nearest_below = min(nearest_above, distance), max(nearest_below, distance)
         rows[position - n_right] = spare[n_right] = row  # a branch would be a coin toss

@@ -68,6 +68,12 @@ def read_ranks(table: RankTable, tile: Tile, row: int) -> Lanes:
 
 
 @helper
+def is_cached(table: RankTable) -> bool:
+    """Whether the table is so small that fetching ahead is wasted effort."""
+    return len(table.words) <= 2**18
+
+
+@helper
 def prefetch_row(table: RankTable, row: int) -> None:
     start = np.int64(row) * table.words_per_row
     prefetch(table.words, start)

@@ -7,7 +7,7 @@ import numpy as np
 
 from glasswood.kernels.criteria import Ledger, Rows
 from glasswood.kernels.jit import helper
-from glasswood.kernels.lanes import add_where, splat
+from glasswood.kernels.lanes import splat, where
 from glasswood.kernels.memory import load, store
 from glasswood.kernels.ranks import MISSING, TOP_RANK, RankTable, Tile, read_ranks
 from glasswood.kernels.tally import Tally
@@ -32,6 +32,7 @@ def sweep(
     store(tally.cuts, 0, splat(MISSING))
     store(tally.cuts, last, splat(TOP_RANK))
 
+    one = min(tile.size, 1)  # given a literal 1, LLVM spends two instructions on each count
     # Two candidates at a time share the loads. An odd one out is paired with a harmless spare.
     for first in range(0, last + 1, 2):
         second = first + 1
@@ -44,13 +45,13 @@ def sweep(
             for position in range(start, end):
                 ranks, units = load(tally.cuts, position + 1), ledger.units[rows[position]]
                 left = ranks <= first_cut
-                first_count = add_where(left, first_count, 1)
-                first_weight = add_where(left, first_weight, units["weight"])
-                first_amount = add_where(left, first_amount, units["amount"])
+                first_count = where(left, first_count + one, first_count)
+                first_weight = where(left, first_weight + units["weight"], first_weight)
+                first_amount = where(left, first_amount + units["amount"], first_amount)
                 left = ranks <= second_cut
-                second_count = add_where(left, second_count, 1)
-                second_weight = add_where(left, second_weight, units["weight"])
-                second_amount = add_where(left, second_amount, units["amount"])
+                second_count = where(left, second_count + one, second_count)
+                second_weight = where(left, second_weight + units["weight"], second_weight)
+                second_amount = where(left, second_amount + units["amount"], second_amount)
             store(tally.amounts, first * n_channels + channel, first_amount)
             store(tally.amounts, second * n_channels + channel, second_amount)
             start = end

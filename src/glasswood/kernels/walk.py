@@ -91,8 +91,11 @@ def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps:
     cells = chunk.cells[first * chunk.n_features :]
     while n_walking:
         for _ in range(STRIDE):
-            for position in range(n_walking):
-                step(nodes, cells, chunk.walkers[position], has_gaps)
+            # With a constant in each branch, rows without gaps are spared the test for them.
+            if has_gaps:
+                step(nodes, cells, chunk.walkers[:n_walking], True)
+            else:
+                step(nodes, cells, chunk.walkers[:n_walking], False)
         n_walked, n_walking = n_walking, np.uint64(0)
         for position in range(n_walked):
             walker = chunk.walkers[position]
@@ -105,12 +108,14 @@ def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps:
 
 @helper
 def step(
-    nodes: NDArray[np.void], cells: NDArray[np.float64], walker: np.void, has_gaps: bool
+    nodes: NDArray[np.void], cells: NDArray[np.float64], walkers: NDArray[np.void], has_gaps: bool
 ) -> None:
-    node = nodes[walker["node"]]
-    question = np.uint64(node["question"])
-    value = cells[walker["first_cell"] + (question >> np.uint64(1))]
-    goes_right = np.uint64(value > node["threshold"])
-    if has_gaps:
-        goes_right |= np.uint64(np.isnan(value)) & question
-    walker["node"] = node["left"] + goes_right
+    for position in range(len(walkers)):
+        walker = walkers[position]
+        node = nodes[walker["node"]]
+        question = np.uint64(node["question"])
+        value = cells[walker["first_cell"] + (question >> np.uint64(1))]
+        goes_right = np.uint64(value > node["threshold"])
+        if has_gaps:
+            goes_right |= np.uint64(np.isnan(value)) & question
+        walker["node"] = node["left"] + goes_right
