@@ -93,9 +93,7 @@ def in_step(column: DateColumn, dates: pl.Series) -> tuple[pl.Series, list[str]]
             alike = dates.filter(values == values.mode().min())
             if alike.n_unique() >= FEWEST_DATES:
                 dates, held = alike, [*held, part]
-    note = (
-        f"The dates share one {' and one '.join(held)}, so that they differ only in the long run."
-    )
+    note = f"The dates share one {' and one '.join(held)}, so that rhythm does not show."
     return dates, [note] if held else []
 
 

@@ -15,6 +15,8 @@ BLOCK_CELLS = 2**19
 
 RECENT_VALUES = 2048
 SLOTS_PER_SPAN = 2**16
+CELLS_PER_SPAN = 2**24
+"""A fraction of a second's work, so that Ctrl-C need not wait."""
 
 
 class Distinct(NamedTuple):
@@ -26,7 +28,8 @@ class Distinct(NamedTuple):
 def rank_table(features: NDArray[Any], n_threads: int) -> RankTable:
     n_rows, n_features = features.shape
     whole = as_block(features)
-    width = max(1, min(BLOCK_CELLS // n_rows, -(-n_features // n_threads)))
+    share = -(-n_features // n_threads)
+    width = max(1, min(BLOCK_CELLS // n_rows, share))
 
     def find(start: int) -> Distinct:
         return distinct(whole._replace(first_column=start), min(width, n_features - start))
@@ -36,11 +39,13 @@ def rank_table(features: NDArray[Any], n_threads: int) -> RankTable:
     del found
     sizes = hash_sizes(np.diff(table.first_values))
 
+    widest = min(CELLS_PER_SPAN // n_rows, share)
+
     def write(span: slice) -> None:
         slots = np.zeros((span.stop - span.start, sizes[span].max()), np.uint32)
         write_ranks(whole._replace(first_column=span.start), slots, table)
 
-    each(write, whole_word_spans(table.first_bits, sizes), n_threads)
+    each(write, whole_word_spans(table.first_bits, sizes, widest), n_threads)
     return table
 
 
@@ -101,7 +106,9 @@ def hash_sizes(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     return 1 << bit_length(np.maximum(2 * counts, np.minimum(15 * counts, 2**14)))
 
 
-def whole_word_spans(first_bits: NDArray[np.int32], sizes: NDArray[np.int64]) -> list[slice]:
+def whole_word_spans(
+    first_bits: NDArray[np.int32], sizes: NDArray[np.int64], widest: int
+) -> list[slice]:
     """Stretches of features whose hash tables fit the cache, and which share no word.
 
     Threads can therefore write them at the same time.
@@ -110,7 +117,8 @@ def whole_word_spans(first_bits: NDArray[np.int32], sizes: NDArray[np.int64]) ->
     starts, largest = [0], 0
     for feature, size in enumerate(sizes.tolist()):
         largest = max(largest, size)
-        is_full = (feature + 1 - starts[-1]) * largest > SLOTS_PER_SPAN
+        width = feature + 1 - starts[-1]
+        is_full = width > widest or width * largest > SLOTS_PER_SPAN
         if is_full and feature and words[feature] != words[feature - 1]:
             starts.append(feature)
             largest = size

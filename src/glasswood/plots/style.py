@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from glasswood.wording import printable
 
@@ -45,15 +45,19 @@ def canvas(ax: Axes | None, height: float) -> Iterator[Axes]:
 
 
 def label(text: str, width: int = LABEL_WIDTH) -> str:
-    """The user's text on at most two lines. A long one loses its middle, as ends tell it apart."""
+    """The user's text wrapped to a few lines. A long one loses its middle, as ends tell it apart."""
     text = printable(text)
     if len(text) > 2 * width:
         text = f"{text[: width - 1]}… {text[-(width - 8) :]}"
-    return "\n".join(textwrap.wrap(text, width)) or " "
+    if len(text) <= width:
+        return text
+    breakable = text.replace("_", "_\t")  # no tab is left in printable text
+    lines = textwrap.wrap(breakable, width, expand_tabs=False, replace_whitespace=False)
+    return "\n".join(lines).replace("\t", "")
 
 
-def tick_format(*, is_share: bool) -> Any:
-    return PercentFormatter(1) if is_share else FuncFormatter(lambda value, _: f"{value:,.12g}")
+def tick_format(*, is_share: bool) -> FuncFormatter:
+    return FuncFormatter(lambda value, _: f"{100 * value:.6g}%" if is_share else f"{value:,.12g}")
 
 
 def to_svg(ax: Axes) -> str:

@@ -96,5 +96,5 @@ class Curves(Result):
         classes = self.table.group_by("class", maintain_order=True).agg(
             mean, swing=mean.max() - mean.min()
         )
-        top = classes.sort("swing", descending=True, maintain_order=True).head(MOST_CURVES)
+        top = classes.filter(pl.col("swing").rank("ordinal", descending=True) <= MOST_CURVES)
         return {as_typed(name): means for name, means, _ in top.iter_rows()}
