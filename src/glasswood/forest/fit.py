@@ -20,7 +20,7 @@ from glasswood.kernels.workspace import Rules, Workspace, make_workspace
 CriterionName: TypeAlias = Literal["squared_error", "gini", "entropy"]
 Grown: TypeAlias = tuple[Trees, NDArray[np.int64]]  # trees end to end, and their sizes
 
-DRAWS_PER_BATCH = 40_000
+DRAWS_PER_BATCH = 10_000
 
 
 def fit_forest(

@@ -45,7 +45,7 @@ def canvas(ax: Axes | None, height: float) -> Iterator[Axes]:
 
 
 def label(text: str, width: int = LABEL_WIDTH) -> str:
-    """The user's text wrapped to a few lines. A long one loses its middle, as ends tell it apart."""
+    """The user's text, wrapped. A long one loses its middle, since ends tell names apart."""
     text = printable(text)
     if len(text) > 2 * width:
         text = f"{text[: width - 1]}… {text[-(width - 8) :]}"
