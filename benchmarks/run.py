@@ -70,11 +70,13 @@ def error_table(trials: pl.DataFrame) -> str:
         errors = rows.pivot("library", index="seed", values="error").drop("seed")
         reference, others = errors[REFERENCE], errors.drop(REFERENCE)
         excesses = [100 * (column - reference) / reference.mean() for column in others]
-        cells = (
-            f"{gap.mean():+.1f}% ± {(gap.std() or 0) / len(gap) ** 0.5:.1f}" for gap in excesses
-        )
-        lines.append([name, three_digits(reference.mean()), *cells])
+        lines.append([name, three_digits(reference.mean()), *map(with_spread, excesses)])
     return markdown([["Table", REFERENCE, *others.columns], *lines])
+
+
+def with_spread(percentages: pl.Series) -> str:
+    spread = f" ± {percentages.std() / len(percentages) ** 0.5:.1f}" if len(percentages) > 1 else ""
+    return f"{percentages.mean():+.1f}%{spread}"
 
 
 def memory_table(summary: pl.DataFrame) -> str:
