@@ -50,7 +50,7 @@ def are_dates(text: pl.Series) -> pl.Series:
 
 
 def is_day_first(text: pl.Series, chosen: bool | None) -> bool | None:
-    """Whether days come before months, or None if no date in the column raises the question."""
+    """Whether days come before months, as the dates themselves show, or else as `chosen`."""
     parts = text.str.extract_groups(DATE).struct.unnest()
     first, second = parts["first"].cast(pl.Int64), parts["second"].cast(pl.Int64)
     day_leads = text.filter((first > 12) & (second <= 12))

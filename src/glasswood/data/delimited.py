@@ -20,10 +20,10 @@ HEADER_ADVICE = "The first line must name every column: remove any title above i
 
 
 def read_delimited(content: bytes, path: Path) -> pl.DataFrame:
-    text = decode(content, path).lstrip("\r\n")
+    text = decode(content, path).lstrip("\n")  # decoding has made every line end a \n
     if not text or text.isspace():
         raise InputError(f"{path} is empty.")
-    first_line = text.partition("\n")[0].partition("\r")[0]
+    first_line = text.partition("\n")[0]
     separator = max(SEPARATORS, key="".join(first_line.split('"')[::2]).count)
     try:
         cells = pl.read_csv(

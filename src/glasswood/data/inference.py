@@ -50,9 +50,8 @@ def infer(column: pl.Series, day_first: bool | None) -> Inferred:
 
 def kind_of(text: pl.Series) -> Literal["truths", "dates", "numbers", "text"]:
     # Each distinct spelling is examined once, weighted by how often it occurs.
-    found = (
-        text.alias("text").value_counts().filter(~pl.col("text").str.to_lowercase().is_in(BLANKS))
-    )
+    found = text.alias("text").value_counts()
+    found = found.filter(is_filled(found["text"]))
     spellings, counts = found["text"], found["count"].to_numpy()
 
     def nearly_all(mask: pl.Series) -> bool:
@@ -79,7 +78,8 @@ def convert_dates(text: pl.Series, day_first: bool | None, *, is_settled: bool =
 
 def convert(text: pl.Series, parse: Callable[[pl.Series], pl.Series], kind: str) -> Inferred:
     """Parse a column by way of its distinct spellings. Those that do not fit become missing."""
-    spellings = without_blanks(text.unique(maintain_order=True)).drop_nulls()
+    spellings = text.unique(maintain_order=True)
+    spellings = spellings.filter(is_filled(spellings))
     values = parse(spellings)
     parsed = text.replace_strict(spellings, values, default=None, return_dtype=values.dtype)
     strays = spellings.filter(values.is_null())
@@ -95,8 +95,8 @@ def convert(text: pl.Series, parse: Callable[[pl.Series], pl.Series], kind: str)
     return Inferred(parsed, note)
 
 
-def without_blanks(text: pl.Series) -> pl.Series:
-    return text.set(text.str.to_lowercase().is_in(BLANKS).fill_null(False), None)
+def is_filled(text: pl.Series) -> pl.Series:
+    return ~text.str.to_lowercase().is_in(BLANKS).fill_null(True)
 
 
 def parse_numbers(text: pl.Series) -> pl.Series:

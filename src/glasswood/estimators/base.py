@@ -51,7 +51,7 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
         criterion = self.criteria[
             parameters.check_choice("criterion", self.criterion, self.criteria)
         ]
-        n_threads = parameters.resolve_threads(self.n_jobs)
+        n_threads = self._n_threads
 
         features, targets = self._fit_features(X), self._fit_targets(y)
         check_consistent_length(features, targets)
