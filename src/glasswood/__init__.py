@@ -3,15 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from glasswood.errors import InputError
+from glasswood.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
-    from glasswood.data.reading import read
+    from glasswood.data.reading.loading import read
     from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
     from glasswood.results.result import Result
     from glasswood.study import Study
 
 __all__ = [
+    "DataWarning",
     "InputError",
     "RandomForestClassifier",
     "RandomForestRegressor",
@@ -27,7 +28,7 @@ _HOMES = {
     "RandomForestRegressor": "estimators.forests",
     "Result": "results.result",
     "Study": "study",
-    "read": "data.reading",
+    "read": "data.reading.loading",
 }
 
 if not TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""The error that bad input raises."""
+"""The error that bad input raises, and the warning that doubtful input does."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,6 +7,10 @@ from numbers import Integral
 
 class InputError(ValueError):
     """Something is wrong with the data or an argument. The message says where, and what to do."""
+
+
+class DataWarning(UserWarning):
+    """Some values were not taken as they stand. The message says which, and how many."""
 
 
 def unknown_column(name: object, columns: Iterable[str]) -> InputError:

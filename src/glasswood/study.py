@@ -14,12 +14,12 @@ from glasswood.analysis.dependence import dependence
 from glasswood.analysis.importance import importance
 from glasswood.analysis.score import score
 from glasswood.data.prepared import prepare
-from glasswood.data.reading import as_table, is_path
+from glasswood.data.reading.loading import is_path
 from glasswood.data.target import Task
 from glasswood.errors import InputError, check_count, listing
 from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
 from glasswood.estimators.parameters import resolve_threads
-from glasswood.report.files import check_destination, write_whole
+from glasswood.files import check_destination, whole_file
 from glasswood.report.page import Report
 from glasswood.results.result import Result
 from glasswood.wording import counted, printable
@@ -100,14 +100,16 @@ class Study:
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Values in the target's own units, or classes, for the rows of a file or frame."""
-        predictions = self._case.predict(self._data.schema.encode(as_table(X)))
+        predictions = self._case.predict(self._data.schema.encode(X))
         return self._data.target.decode(predictions)
 
     def report(self, path: str | os.PathLike[str] = "report.html") -> Path:
         """Write the score, the importances and the main drivers as one offline HTML file."""
         destination = Path(path).expanduser()
-        check_destination(destination, self._source)
-        write_whole(destination, self.contents.to_html())
+        check_destination(destination, [self._source] if self._source else [])
+        page = self.contents.to_html()
+        with whole_file(destination) as draft:
+            draft.write_text(page, encoding="utf-8")
         return destination
 
     @cached_property

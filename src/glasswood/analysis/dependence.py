@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
-from glasswood.data.columns import CategoryColumn, Column, DateColumn
+from glasswood.data.encoding.columns import CategoryColumn, Column, DateColumn
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count
 from glasswood.results.shapes import MOST_CURVES, Curves

@@ -78,9 +78,9 @@ def report(
     ] = None,
 ) -> None:
     """Fit a forest to a table, and write a report as one offline HTML file."""
-    from glasswood.report.files import check_destination
+    from glasswood.files import check_destination
 
-    check_destination(output.expanduser(), file.expanduser())
+    check_destination(output.expanduser(), [file.expanduser()])
     from glasswood.study import Study
 
     forest = {

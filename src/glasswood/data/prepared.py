@@ -9,8 +9,9 @@ import polars as pl
 import polars.selectors as cs
 from numpy.typing import NDArray
 
-from glasswood.data.reading import load
-from glasswood.data.schema import Schema
+from glasswood.data.encoding.schema import Schema
+from glasswood.data.reading.loading import load
+from glasswood.data.reading.options import ReadOptions
 from glasswood.data.target import Target, Task
 from glasswood.data.validation import hold_out_at_random, hold_out_latest
 from glasswood.errors import InputError, unknown_column
@@ -51,7 +52,9 @@ def prepare(
 ) -> Prepared:
     needed = [target] if time is None else [target, time]
     labels = target if task == "classification" else None
-    frame, notes, day_orders = load(source, day_first, set(drop) - set(needed), labels)
+    frame, notes, formats = load(
+        source, ReadOptions(day_first=day_first), set(drop) - set(needed), labels
+    )
     check_roles(frame, target, time, drop)
     frame = frame.with_columns((cs.by_name(needed) & cs.float()).fill_nan(None))
     goal = Target.fit(frame[target], task, log_target)
@@ -69,7 +72,7 @@ def prepare(
 
     inputs = frame.select(cs.all() - cs.by_name([target, *drop], require_all=False))
     training, validation = inputs.filter(~is_held_out), inputs.filter(is_held_out)
-    schema = Schema.fit(training, day_orders)
+    schema = Schema.fit(training, formats)
     return Prepared(
         schema,
         goal,

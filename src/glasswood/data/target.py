@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.columns import CategoryColumn, find_levels, is_text
+from glasswood.data.encoding.columns import CategoryColumn
+from glasswood.data.reading.formats import is_text
+from glasswood.data.reading.levels import find_levels
 from glasswood.errors import InputError, listing
 from glasswood.wording import as_typed
 

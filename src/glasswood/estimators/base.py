@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from glasswood.data.frames import as_polars, is_frame
-from glasswood.data.reading import load
-from glasswood.data.schema import Schema
+from glasswood.data.encoding.schema import Schema
+from glasswood.data.reading.frames import is_frame
+from glasswood.data.reading.loading import load
+from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, check_count
 from glasswood.estimators import parameters
 from glasswood.forest.bags import Bags
@@ -84,9 +85,9 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
         if not is_frame(X):
             self.schema_: Schema | None = None
             return self._checked_array(X, reset=True)
-        loaded = load(X, day_first=None)
+        loaded = load(X, ReadOptions())
         loaded.warn()
-        self.schema_ = Schema.fit(loaded.frame, loaded.day_orders)
+        self.schema_ = Schema.fit(loaded.frame, loaded.formats)
         self.n_features_in_ = loaded.frame.width
         self.feature_names_in_ = np.array(self.schema_.names, object)
         return self.schema_.encode(loaded.frame)
@@ -97,7 +98,7 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
             return self._checked_array(X, reset=False)
         if not is_frame(X):
             raise InputError("The model was fitted on text or dates, so X must be a frame.")
-        return self.schema_.encode(as_polars(X))
+        return self.schema_.encode(X)
 
     def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
         checked: NDArray[Any] = validate_data(self, X, reset=reset, ensure_all_finite=False)

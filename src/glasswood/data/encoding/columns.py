@@ -1,6 +1,5 @@
 """The kinds of column, and the features that each becomes."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,9 @@ from typing import TypeAlias
 
 import polars as pl
 
-from glasswood.data.inference import Inferred, convert, convert_dates, parse_numbers, parse_truths
+from glasswood.data.reading.formats import is_text
+from glasswood.data.reading.inference import parse_numbers
+from glasswood.data.reading.levels import find_levels, level_key
 from glasswood.errors import InputError, listing
 
 DATE_PARTS: dict[str, Callable[[pl.Series], pl.Series]] = {
@@ -31,8 +32,6 @@ class NumberColumn:
     n_features = 1
 
     def encode(self, values: pl.Series) -> list[pl.Series]:
-        if is_text(values):
-            values = announced(convert(stripped(values), parse_numbers_or_truths, self.kind))
         if values.null_count() == len(values):
             return [pl.repeat(None, len(values), dtype=pl.Float64, eager=True)]
         if kind_of_number(values.dtype) != self.kind:
@@ -87,7 +86,6 @@ class CategoryColumn:
 class DateColumn:
     name: str
     parts: tuple[str, ...]
-    day_first: bool | None  # as the training column was written, if it came as text
     time_zone: str | None
 
     @property
@@ -97,11 +95,6 @@ class DateColumn:
     def encode(self, values: pl.Series) -> list[pl.Series]:
         if values.null_count() == len(values):
             values = pl.repeat(None, len(values), dtype=pl.Date, eager=True)
-        if is_text(values):
-            is_settled = self.day_first is not None
-            values = announced(
-                convert_dates(stripped(values), self.day_first, is_settled=is_settled)
-            )
         if not isinstance(values.dtype, pl.Date | pl.Datetime):
             raise InputError(
                 f"Column {self.name!r} held dates, but now {values.dtype}. Convert it."
@@ -113,13 +106,13 @@ class DateColumn:
 Column: TypeAlias = NumberColumn | CategoryColumn | DateColumn
 
 
-def fit_column(values: pl.Series, day_first: bool | None = None) -> Column:
+def fit_column(values: pl.Series) -> Column:
     dtype = values.dtype
     if isinstance(dtype, pl.Date | pl.Datetime):
         time_zone = getattr(dtype, "time_zone", None)
         moments = wall_clock(values, time_zone).drop_nulls().unique()
         parts = [name for name, part in DATE_PARTS.items() if part(moments).n_unique() > 1]
-        return DateColumn(values.name, tuple(parts or ["elapsed"]), day_first, time_zone)
+        return DateColumn(values.name, tuple(parts or ["elapsed"]), time_zone)
     if is_text(values):
         return CategoryColumn(values.name, tuple(find_levels(values)))
     if kind := kind_of_number(dtype):
@@ -135,40 +128,7 @@ def kind_of_number(dtype: pl.DataType) -> str | None:
     return "durations" if dtype == pl.Duration else "times of day" if dtype == pl.Time else None
 
 
-def is_text(values: pl.Series) -> bool:
-    return values.dtype in (pl.String, pl.Categorical, pl.Enum)
-
-
-def level_key(spelling: str) -> str:
-    """Levels that differ only in letter case or outer spaces are one level."""
-    return spelling.strip().lower()
-
-
-def find_levels(values: pl.Series) -> pl.Series:
-    """Each level in its commonest spelling, alphabetically, or in the order an Enum declares."""
-    counts = values.drop_nulls().cast(pl.String).alias("spelling").value_counts().rows()
-    commonest: dict[str, str] = {}
-    for spelling, _ in sorted(counts, key=lambda pair: (-pair[1], pair[0])):
-        commonest.setdefault(level_key(spelling), spelling)
-    levels = pl.Series([commonest[key] for key in sorted(commonest) if key], dtype=pl.String)
-    return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
-
-
 def wall_clock(values: pl.Series, time_zone: str | None) -> pl.Series:
     if getattr(values.dtype, "time_zone", None):
         values = values.dt.convert_time_zone(time_zone or "UTC").dt.replace_time_zone(None)
     return values.cast(pl.Datetime("us"))
-
-
-def parse_numbers_or_truths(text: pl.Series) -> pl.Series:
-    return parse_numbers(text).cast(pl.Float64).fill_null(parse_truths(text).cast(pl.Float64))
-
-
-def stripped(values: pl.Series) -> pl.Series:
-    return values.cast(pl.String).str.strip_chars()
-
-
-def announced(converted: Inferred) -> pl.Series:
-    if converted.note:
-        warnings.warn(converted.note, stacklevel=2)
-    return converted.values

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.columns import Column, NumberColumn, fit_column
+from glasswood.data.encoding.columns import CategoryColumn, Column, NumberColumn, fit_column
+from glasswood.data.reading.formats import Format
+from glasswood.data.reading.loading import load_like
+from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, listing, unknown_column
 
 
@@ -20,14 +23,23 @@ class Schema:
     """
 
     columns: tuple[Column, ...]
+    formats: dict[str, Format]  # of the columns that a later table must have
 
     @classmethod
-    def fit(cls, frame: pl.DataFrame, day_orders: dict[str, bool | None]) -> Self:
+    def fit(cls, frame: pl.DataFrame, formats: dict[str, Format]) -> Self:
         return cls(
-            tuple(
-                fit_column(values, day_orders.get(values.name)) for values in frame.iter_columns()
-            )
+            tuple(fit_column(values) for values in frame.iter_columns()),
+            {name: formats[name] for name in frame.columns},
         )
+
+    @property
+    def categories(self) -> dict[int, int]:
+        """The features that number unordered levels from 0, and how many levels each has."""
+        return {
+            self.features_of[column.name].start: len(column.levels)
+            for column in self.columns
+            if isinstance(column, CategoryColumn)
+        }
 
     @property
     def names(self) -> list[str]:
@@ -52,9 +64,11 @@ class Schema:
             raise unknown_column(name, self.names)
         return self.columns[self.names.index(name)]
 
-    def encode(self, frame: pl.DataFrame) -> NDArray[np.float64]:
+    def encode(self, table: Any) -> NDArray[np.float64]:
         """A (rows, features) matrix with NaN for missing. Columns are matched by name."""
-        given = frame.to_dict()
+        loaded = load_like(table, self.formats, ReadOptions())
+        loaded.warn()
+        frame, given = loaded.frame, loaded.frame.to_dict()
         if absent := [name for name in self.names if name not in given]:
             raise InputError(f"The table lacks {listing(absent)}, which the model was fitted on.")
         n_features = sum(column.n_features for column in self.columns)

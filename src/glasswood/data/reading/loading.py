@@ -2,16 +2,18 @@
 
 import os
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from glasswood.data.delimited import read_delimited
-from glasswood.data.frames import as_polars
-from glasswood.data.inference import Inferred, infer
-from glasswood.errors import InputError, unknown_column
+from glasswood.data.reading.delimited import read_delimited
+from glasswood.data.reading.formats import Format, conform, format_of
+from glasswood.data.reading.frames import as_polars
+from glasswood.data.reading.inference import Inferred, infer
+from glasswood.data.reading.options import ReadOptions
+from glasswood.errors import DataWarning, InputError, unknown_column
 
 PARQUET_MARK = b"PAR1"
 
@@ -19,11 +21,11 @@ PARQUET_MARK = b"PAR1"
 class Loaded(NamedTuple):
     frame: pl.DataFrame
     notes: list[str]  # whatever was done to the data that the user could not foresee
-    day_orders: dict[str, bool | None]  # for each column, whether its dates start with the day
+    formats: dict[str, Format]
 
     def warn(self) -> None:
         for note in self.notes:
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(note, DataWarning, stacklevel=3)
 
 
 def read(source: Any, *, day_first: bool | None = None) -> pl.DataFrame:
@@ -31,13 +33,13 @@ def read(source: Any, *, day_first: bool | None = None) -> pl.DataFrame:
 
     `day_first` settles dates such as 01/02/2024 where the column itself does not.
     """
-    loaded = load(source, day_first)
+    loaded = load(source, ReadOptions(day_first=day_first))
     loaded.warn()
     return loaded.frame
 
 
 def load(
-    source: Any, day_first: bool | None, skip: Collection[str] = (), labels: str | None = None
+    source: Any, options: ReadOptions, skip: Collection[str] = (), labels: str | None = None
 ) -> Loaded:
     """Columns in `skip` are left out. The column `labels` stays text unless every value fits."""
     frame = as_table(source)
@@ -47,13 +49,24 @@ def load(
     for name in sorted(skip):
         if columns.pop(name, None) is None:
             raise unknown_column(name, frame.columns)
-    inferred = {name: infer(usable(column), day_first) for name, column in columns.items()}
+    inferred = {name: infer(usable(column), options.day_first) for name, column in columns.items()}
     if labels in inferred and inferred[labels].note:
         inferred[labels] = Inferred(columns[labels])
     return Loaded(
         pl.DataFrame({name: column.values for name, column in inferred.items()}),
         [column.note for column in inferred.values() if column.note],
-        {name: column.day_first for name, column in inferred.items()},
+        {name: format_of(column.values, column.day_first) for name, column in inferred.items()},
+    )
+
+
+def load_like(source: Any, formats: Mapping[str, Format], options: ReadOptions) -> Loaded:
+    """Those of a later table's columns that have a format, read as they were the first time."""
+    columns = as_table(source).to_dict()
+    found = {name: conform(columns[name], formats[name]) for name in formats if name in columns}
+    return Loaded(
+        pl.DataFrame({name: column.values for name, column in found.items()}),
+        [column.note for column in found.values() if column.note],
+        dict(formats),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from glasswood.data.dates import are_dates, is_day_first, parse_dates
+from glasswood.data.reading.dates import are_dates, is_day_first, parse_dates
 from glasswood.errors import InputError, listing
 from glasswood.wording import counted
 
