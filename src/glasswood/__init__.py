@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from glasswood.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
+    from glasswood.analysis.inspection import inspect
     from glasswood.data.reading.loading import read
     from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
     from glasswood.results.result import Result
@@ -18,6 +19,7 @@ __all__ = [
     "RandomForestRegressor",
     "Result",
     "Study",
+    "inspect",
     "read",
 ]
 __version__ = "0.1.0"
@@ -28,6 +30,7 @@ _HOMES = {
     "RandomForestRegressor": "estimators.forests",
     "Result": "results.result",
     "Study": "study",
+    "inspect": "analysis.inspection",
     "read": "data.reading.loading",
 }
 

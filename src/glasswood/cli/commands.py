@@ -11,6 +11,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from glasswood import __version__
+from glasswood.cli import tables
 from glasswood.wording import printable
 
 if TYPE_CHECKING:
@@ -110,6 +111,10 @@ def demo(output: Output = Path("glasswood-demo.html")) -> None:
     from glasswood.demo.flights import demo_study
 
     write_and_summarise(demo_study(), output)
+
+
+app.command()(tables.inspect)
+app.command()(tables.convert)
 
 
 def as_number(text: str | None) -> Any:

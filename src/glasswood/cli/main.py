@@ -3,11 +3,18 @@
 import io
 import os
 import sys
+import warnings
+from typing import Any
 
 from glasswood.errors import InputError
 from glasswood.wording import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    """The message alone: a place in the code means nothing to the user of a command."""
+    print(f"glasswood: {printable(str(message))}", file=sys.stderr)
 
 
 def main() -> None:
@@ -16,7 +23,9 @@ def main() -> None:
     try:
         from glasswood.cli.commands import app
 
-        app()
+        with warnings.catch_warnings():
+            warnings.showwarning = show_warning
+            app()
     except InputError as error:
         print(f"glasswood: {printable(str(error))}", file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -18,8 +18,6 @@ from glasswood.wording import as_typed, printable, rounded
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-TERMINAL_ROWS = 25
-
 TEMPLATES = Environment(
     loader=PackageLoader("glasswood.results"),
     autoescape=True,
@@ -39,6 +37,18 @@ class Result(ABC):
     label_columns: ClassVar[tuple[str, ...]]
     """The table's columns that hold the user's own names and values, which are never rounded."""
 
+    terminal_rows: ClassVar[int] = 25
+
+    @property
+    def shown(self) -> pl.DataFrame:
+        """The table, as a terminal or a page shows it."""
+        return self.table
+
+    @property
+    def has_chart(self) -> bool:
+        """Whether a page is the better for the plot."""
+        return True
+
     @abstractmethod
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw on `ax`, or on a new figure, and return the Axes."""
@@ -52,30 +62,30 @@ class Result(ABC):
         """A fragment with the headline, the chart as inline SVG, the notes and the table."""
         from glasswood.plots.style import to_svg
 
+        chart, shown = to_svg(self.plot()) if self.has_chart else None, self.shown
         return TEMPLATES.get_template("result.html").render(
-            result=self, chart=to_svg(self.plot()), rows=self._cells(self.table)
+            result=self, chart=chart, columns=shown.columns, rows=self._cells(shown)
         )
 
     def _repr_html_(self) -> str:
         return self.to_html()
 
     def __rich__(self) -> Group:
+        shown, most = self.shown, self.terminal_rows
         headers = (
             Column(
                 Text(name),
                 justify="left" if name in self.label_columns else "right",
                 overflow="fold",
             )
-            for name in self.table.columns
+            for name in shown.columns
         )
         table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
-        for row in self._cells(self.table.head(TERMINAL_ROWS)):
+        for row in self._cells(shown.head(most)):
             table.add_row(*map(Text, row))  # as Text, "[red]" in a name is not markup
         notes = list(self.notes)
-        if len(self.table) > TERMINAL_ROWS:
-            notes.insert(
-                0, f"These are the first {TERMINAL_ROWS} of {len(self.table):,} rows in .table."
-            )
+        if len(shown) > most:
+            notes.insert(0, f"These are the first {most} of {len(shown):,} rows in .table.")
         headline = Text(printable(self.headline), style="bold")
         return Group(headline, table, *(Text(printable(note), style="dim") for note in notes))
 
@@ -94,7 +104,9 @@ class Result(ABC):
         ]
 
 
-def figure(value: float | None) -> str:
+def figure(value: float | str | None) -> str:
     if value is None:
         return "n/a"
+    if isinstance(value, str):
+        return printable(value)
     return f"{value:,}" if isinstance(value, int) else rounded(value)

@@ -1,23 +1,56 @@
-"""Reading a column of dates, with one order of day and month for all of it."""
+"""Dates and times of day, in their usual spellings."""
+
+import re
+from datetime import datetime
 
 import polars as pl
-
-from glasswood.errors import InputError
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 CENTURY_PIVOT = 69
 """As in POSIX: the years 69 to 99 are in the 1900s."""
 
-DATE = r"""(?ix)^
-    (?: (?<year_0>\d{4}) [-/.] (?<month_0>\d\d?) [-/.] (?<day_0>\d\d?)
-      | (?<first>\d\d?) [-/.] (?<second>\d\d?) [-/.] (?<year_1>\d{4}|\d\d)
-      | (?<day_1>\d\d?) [-\ ] (?<name_0>[a-z]{3})[a-z]*\.? [-\ ] (?<year_2>\d{4}|\d\d)
-      | (?<name_1>[a-z]{3})[a-z]*\.? \ (?<day_2>\d\d?) ,?\ (?<year_3>\d{4}) )
-    (?: (?:T|,?\ ) (?<hour>[01]?\d|2[0-4]) : (?<minute>[0-5]\d)
-        (?: : (?<seconds>[0-6]\d(?:\.\d+)?) )?
-        \ ?(?<half>[ap]m)?
-        \ ?(?<zone> Z | UTC | (?<sign>[-+]) (?<zone_hour>\d\d) :? (?<zone_minute>\d\d)? )? )?
+CLOCK = r"""
+    (?<hour>[01]?[0-9]|2[0-4]) [:.] (?<minute>[0-5][0-9])
+    (?: [:.] (?<seconds>[0-6][0-9](?:\.[0-9]+)?) )? \ ?(?<half>[ap]m)?"""
+DATE = rf"""(?ix-u)^ (?: (?:mon|tue|wed|thu|fri|sat|sun)[a-z]* ,?\ )?
+    (?: (?<year_0>\d{{4}}) [-/.] (?<month_0>\d\d?) (?: [-/.] (?<day_0>\d\d?) )?
+      | (?<first>\d\d?) [-/.] (?<second>\d\d?) [-/.] (?<year_1>\d{{4}}|\d\d)
+      | (?<day_1>\d\d?) (?:st|nd|rd|th|\.)? [-/\ ]? (?<name_0>{"|".join(MONTHS)})[a-z]*[.,]? [-/\ ]?
+        (?<year_2>\d{{4}}|\d\d)
+      | (?<name_1>{"|".join(MONTHS)})[a-z]*\.? [-\ ]
+        (?: (?<day_2>\d\d?) (?:st|nd|rd|th)? ,?[-\ ] )? (?<year_3>\d{{4}}) )
+    (?: (?:T|,?\ +) {CLOCK}
+        \ ?(?<zone> Z | UTC | GMT | (?<sign>[-+]) (?<zone_hour>\d\d) :? (?<zone_minute>\d\d)? )? )?
 $"""
+TIME = rf"(?ix-u)^ {CLOCK} $"
+ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(\.\d+)?(Z|[-+]\d\d:?\d\d)?)?")
+
+VERSION = r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$"
+DECIMAL = r"^[0-9]+\.[0-9]+$"
+MONTH = r"^[0-9]{4}[-/][0-9]+$"
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+def plain_dates(text: pl.Series) -> pl.Series | None:
+    """The quick way, for a column with one ISO spelling throughout. Otherwise None."""
+    first = text.drop_nulls().head(1000)
+    if first.is_empty() or not (found := ISO.fullmatch(first[0])):
+        return None
+    gap, seconds, fraction, zone = found.groups()
+    clock = f"{gap}%H:%M{':%S' if seconds else ''}{'%.f' if fraction else ''}" if gap else ""
+    offset = {None: "", "Z": "Z"}.get(zone, "%z")
+    has_repeats = first.n_unique() < 0.9 * len(first)
+    if gap:
+        spelling = f"%Y-%m-%d{clock}{offset}"
+        moments = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=has_repeats)
+    else:
+        moments = text.str.to_date("%Y-%m-%d", strict=False, cache=has_repeats)
+    # Polars would take 24-01-02 for the year 24.
+    if moments.null_count() > text.null_count() or moments.bottom_k(1).dt.year()[0] < 1000:
+        return None
+    if zone:
+        return moments.dt.replace_time_zone("UTC")
+    return dates_if_midnight(moments) if gap else moments
 
 
 def parse_dates(text: pl.Series, day_first: bool | None) -> pl.Series:
@@ -32,42 +65,56 @@ def parse_dates(text: pl.Series, day_first: bool | None) -> pl.Series:
     )
     year = pl.coalesce(whole(f"year_{number}") for number in range(4))
     year += pl.when(year < CENTURY_PIVOT).then(2000).when(year < 100).then(1900).otherwise(0)
-    day = pl.coalesce(whole("day_0"), day, whole("day_1"), whole("day_2"))
+    day = pl.coalesce(whole("day_0"), day, whole("day_1"), whole("day_2"), 1)
     midnight = pl.format("{}-{}-{}", year, month, day).str.to_datetime(
         "%Y-%m-%d", time_unit="us", strict=False
     )
-    moments = parts.select(midnight + time_of_day()).to_series().alias(text.name)
+    offset = 60 * whole("zone_hour") + whole("zone_minute").fill_null(0)
+    offset = pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset).fill_null(0)
+    moments = parts.select(midnight + time_of_day() - pl.duration(minutes=offset)).to_series()
+    moments = moments.fill_null(parse_numbered_days(text)).alias(text.name)
     if parts["zone"].null_count() < len(parts):
         return moments.dt.replace_time_zone("UTC")
-    return moments.dt.date() if (moments == moments.dt.truncate("1d")).all() else moments
+    return dates_if_midnight(moments)
+
+
+def parse_numbered_days(text: pl.Series) -> pl.Series:
+    """20240131, or a spreadsheet's 45322, which are dates only where dates are expected."""
+    compact = text.str.extract(r"^([0-9]{8})$")
+    serial = text.str.extract(r"^([0-9]{5}(?:\.[0-9]+)?)$").cast(pl.Float64)
+    elapsed = pl.duration(seconds=(pl.lit(serial) * 86_400).round().cast(pl.Int64), time_unit="us")
+    moments = compact.str.to_datetime("%Y%m%d", time_unit="us", strict=False)
+    return moments.fill_null(pl.select(SPREADSHEET_EPOCH + elapsed).to_series())
+
+
+def dates_if_midnight(moments: pl.Series) -> pl.Series:
+    is_midnight = all(
+        (part == part.dt.truncate("1d")).all() for part in (moments.head(100), moments)
+    )
+    return moments.dt.date() if is_midnight else moments
 
 
 def are_dates(text: pl.Series) -> pl.Series:
     """Whether each value is a real date in some order of day and month. 20-45-67 is not."""
-    if not (is_shaped := text.str.contains(DATE)).any():
-        return is_shaped
-    return parse_dates(text, True).is_not_null() | parse_dates(text, False).is_not_null()
+    is_shaped = text.str.contains(DATE) & ~text.str.contains(DECIMAL)
+    if not is_shaped.any() or text.str.contains(VERSION).any():
+        return is_shaped & False
+    is_real = parse_dates(text, True).is_not_null()
+    if not is_real.all():
+        is_real |= parse_dates(text, False).is_not_null()
+    are_seasons = (text.str.contains(MONTH) & ~is_real).any()  # 2011-12 is followed by 2012-13
+    return is_shaped & is_real & (not are_seasons)
 
 
-def is_day_first(text: pl.Series, chosen: bool | None) -> bool | None:
-    """Whether days come before months, as the dates themselves show, or else as `chosen`."""
-    parts = text.str.extract_groups(DATE).struct.unnest()
-    first, second = parts["first"].cast(pl.Int64), parts["second"].cast(pl.Int64)
-    day_leads = text.filter((first > 12) & (second <= 12))
-    month_leads = text.filter((second > 12) & (first <= 12))
-    if len(day_leads) and len(month_leads):
-        raise InputError(
-            f"Column {text.name!r} has the day first in {day_leads[0]!r} and the month first in "
-            f"{month_leads[0]!r}. Write all its dates one way, such as 2024-01-31."
-        )
-    if len(day_leads) or len(month_leads):
-        return len(day_leads) > 0
-    if chosen is None and len(unclear := text.filter((first != second) & (first <= 12))):
-        raise InputError(
-            f"In column {text.name!r}, {unclear[0]!r} could start with the day or the month. "
-            "Say which with --day-first or --month-first, or day_first= in gw.read and gw.Study."
-        )
-    return chosen
+def parse_times(text: pl.Series) -> pl.Series:
+    parts = text.str.extract_groups(TIME).struct.unnest()
+    moments = pl.when(pl.col("hour").is_not_null()).then(SPREADSHEET_EPOCH + time_of_day())
+    return parts.select(moments.dt.time().alias(text.name)).to_series()
+
+
+def are_times(text: pl.Series) -> pl.Series:
+    """24:00 would wrap round to 00:00, and 1.20 and 1.20.10 are more often something else."""
+    return text.str.contains(TIME) & ~text.str.contains(rf"^24|^[0-9]\.|{DECIMAL}")
 
 
 def whole(part: str) -> pl.Expr:
@@ -81,8 +128,6 @@ def time_of_day() -> pl.Expr:
         .then(whole("hour"))
         .otherwise(whole("hour") % 12 + 12 * (half == "pm"))
     )
-    offset = 60 * whole("zone_hour") + whole("zone_minute").fill_null(0)
-    offset = pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset)
-    minutes = (60 * hour + whole("minute")).fill_null(0) - offset.fill_null(0)
+    minutes = (60 * hour + whole("minute")).fill_null(0)
     seconds = 60 * minutes + pl.col("seconds").cast(pl.Float64, strict=False).fill_null(0)
     return pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64), time_unit="us")

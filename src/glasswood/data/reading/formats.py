@@ -1,47 +1,41 @@
-"""What a column held at first, so that a later table can be read the same way."""
+"""What a column holds and how it is written, so that a later table can be read the same way."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
-from glasswood.data.reading.inference import (
-    Inferred,
-    convert,
-    convert_dates,
-    parse_numbers,
-    parse_truths,
-)
+from glasswood.data.reading.options import Kind
 
 
 class Format(NamedTuple):
     """Plain data, which a model keeps."""
 
-    kind: Literal["numbers", "truths", "dates", "text", "other"]
+    kind: Kind
     day_first: bool | None = None
+    decimal: str | None = None
+    unit: str | None = None  # such as kg, after each number
+    missing: tuple[str, ...] = ()  # beyond the usual spellings
+    truths: tuple[str, str] | None = None  # the levels of a text column such as No and Yes
+    is_verbatim: bool = False  # text that was declared, so that ? and N/A are levels
+
+
+class Typed(NamedTuple):
+    values: pl.Series
+    format: Format
+    notes: tuple[str, ...] = ()  # about values that did not fit
+    decisions: tuple[str, ...] = ()
 
 
 def format_of(values: pl.Series, day_first: bool | None = None) -> Format:
     if values.dtype.is_numeric():
         return Format("numbers")
-    if values.dtype == pl.Boolean:
-        return Format("truths")
     if values.dtype in (pl.Date, pl.Datetime):
         return Format("dates", day_first)
-    return Format("text" if is_text(values) else "other")
-
-
-def conform(values: pl.Series, wanted: Format) -> Inferred:
-    if not is_text(values) or wanted.kind in ("text", "other"):
-        return Inferred(values)
-    text = values.cast(pl.String).str.strip_chars()
-    if wanted.kind == "dates":
-        return convert_dates(text, wanted.day_first, is_settled=wanted.day_first is not None)
-    return convert(text, parse_numbers_or_truths, "numbers")
+    if is_text(values):
+        return Format("text", is_verbatim=values.dtype != pl.String)
+    kinds: dict[object, Kind] = {pl.Boolean: "truths", pl.Time: "times"}
+    return Format(kinds.get(values.dtype.base_type(), "other"))
 
 
 def is_text(values: pl.Series) -> bool:
-    return values.dtype in (pl.String, pl.Categorical, pl.Enum)
-
-
-def parse_numbers_or_truths(text: pl.Series) -> pl.Series:
-    return parse_numbers(text).cast(pl.Float64).fill_null(parse_truths(text).cast(pl.Float64))
+    return isinstance(values.dtype, pl.String | pl.Categorical | pl.Enum)

@@ -1,7 +1,11 @@
-"""Other libraries' frames, as Polars frames."""
+"""Tables in memory, as Polars frames."""
 
+import math
+from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from glasswood.errors import InputError, listing
@@ -27,12 +31,73 @@ def as_polars(data: Any) -> pl.DataFrame:
         return data.collect()
     if hasattr(data, "iloc") and is_frame(data):
         return from_pandas(data)
+    if hasattr(data, "iloc"):
+        return from_pandas(data.to_frame())
     try:
-        return pl.DataFrame(data)
+        if isinstance(data, np.ndarray | list | tuple):
+            return from_rows(data)
+        if isinstance(data, Mapping):
+            return pl.DataFrame({str(name): from_values(values) for name, values in data.items()})
+        if hasattr(data, "__arrow_c_stream__"):
+            return pl.DataFrame(data)
     except CONVERSION_ERRORS as error:
-        raise InputError(
-            f"Expected a path or a pandas, Polars or Arrow table, not {type(data).__name__}."
-        ) from error
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"This {type(data).__name__} is not a table: {reason}") from error
+    raise InputError(
+        f"Expected a path, a pandas, Polars or Arrow table, an array, a list of rows or a dict of "
+        f"columns, not {type(data).__name__}."
+    )
+
+
+def from_rows(rows: Any) -> pl.DataFrame:
+    """Dicts and named tuples name their columns. Other rows get column_1, column_2 and so on."""
+    if isinstance(rows, np.ndarray):
+        if rows.dtype.names:
+            return as_polars({name: rows[name] for name in rows.dtype.names})
+        if rows.ndim not in (1, 2):
+            raise ValueError(f"it has {rows.ndim} dimensions, not rows and columns.")
+        columns = list(np.atleast_2d(rows.T))
+    elif rows and all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        return as_polars({name: [row.get(name) for row in rows] for name in names})
+    elif rows and isinstance(rows[0], list | tuple | np.ndarray):
+        if len(lengths := set(map(len, rows))) > 1:
+            raise ValueError(f"its rows have {listing(sorted(lengths))} values.")
+        columns = list(zip(*rows, strict=True))
+    else:
+        columns = [rows]
+    numbered = [f"column_{number}" for number in range(1, len(columns) + 1)]
+    labels = getattr(rows[0], "_fields", numbered) if len(rows) else numbered
+    return as_polars(dict(zip(labels, columns, strict=True)))
+
+
+def from_values(values: Any) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    if hasattr(values, "iloc"):
+        return from_pandas_column(values)
+    if isinstance(values, np.ndarray) and values.dtype != object:
+        return pl.Series(values)
+    if isinstance(values, str):
+        raise TypeError(f"{values!r} is one value, not a column.")
+    return from_objects(values)
+
+
+def from_objects(values: Any) -> pl.Series:
+    """Left to itself, Polars goes by the first value, and turns what differs into nulls."""
+    plain = [value.item() if isinstance(value, np.generic) else value for value in values]
+    plain = [None if is_gap(value) else value for value in plain]
+    types = set(map(type, plain)) - {type(None)}
+    if len(types) <= 1:
+        return pl.Series(plain, strict=False)
+    if types <= {bool, int, float, Decimal}:
+        return pl.Series([None if value is None else float(value) for value in plain])
+    return pl.Series([None if value is None else str(value) for value in plain])
+
+
+def is_gap(value: Any) -> bool:
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def from_pandas(frame: Any) -> pl.DataFrame:
@@ -59,10 +124,12 @@ def from_pandas_column(column: Any) -> pl.Series:
         return pl.Series(levels, dtype=dtype).gather(codes)
     if column.dtype.name.startswith("period"):
         column = column.dt.to_timestamp()
+    if column.dtype == object and column.infer_objects().dtype == object:
+        return from_objects(column)
     try:
         return pl.Series("", column, nan_to_null=True)
     except CONVERSION_ERRORS:
         # Polars needs PyArrow for most pandas types, and takes no mixed types or odd time zones.
         if getattr(column.dtype, "tz", None):
             column = column.dt.tz_convert("UTC")
-        return pl.Series(column.astype(object).where(column.notna(), None).tolist(), strict=False)
+        return from_objects(column.astype(object))

@@ -1,121 +1,169 @@
 """Deciding what a column of text holds, from all of its values."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Literal, NamedTuple
+from typing import cast
 
 import polars as pl
 
-from glasswood.data.reading.dates import are_dates, is_day_first, parse_dates
-from glasswood.errors import InputError, listing
+from glasswood.data.reading.conforming import as_levels, conform
+from glasswood.data.reading.dates import are_dates, are_times, plain_dates
+from glasswood.data.reading.formats import Format, Typed, format_of, is_text
+from glasswood.data.reading.levels import merge_spellings
+from glasswood.data.reading.numbers import (
+    are_codes,
+    are_numbers,
+    common_unit,
+    parse_numbers,
+    plain_numbers,
+    without_unit,
+)
+from glasswood.data.reading.options import TYPES, Kind, ReadOptions
+from glasswood.data.reading.spellings import GAPS, are_truths, is_filled, truth_pair, without
+from glasswood.data.reading.table import SAMPLE_ROWS, Table
+from glasswood.errors import listing
 from glasswood.wording import counted
 
-BLANKS = ["", "-", "--", ".", "?", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "<na>"]
-"""Missing among numbers and dates. Among words they stay words: NA is Namibia."""
+__all__ = ["as_labels", "infer", "parse_numbers", "spelled_out"]
 
-TRUTHS = {"true": True, "false": False}
-NOT_A_PLAIN_WORD = r"(?i)\d|^(true|false|[-+]?inf(inity)?)$"
-CODE = r"^0\d+$|^\d{19,}$"
-DRESSED_NUMBER = r"""(?x)^ [-+\u2212(]? \p{Sc}? \s? [-\u2212]?
-    (?: \d{1,3} (?:[.,'\u2019\s]\d{3})+ | \d+ ) (?:[.,]\d+)?
-    \s? [%\p{Sc}]? [-)]? $"""
 NEARLY_ALL = 0.9
+FEW_WORDS, MANY_VALUES = 3, 30
+FEWEST_IDS = 100
 
 
-class Inferred(NamedTuple):
-    values: pl.Series
-    note: str | None = None  # about the values that did not fit
-    day_first: bool | None = None  # how its dates were written
+def infer(column: pl.Series, table: Table, options: ReadOptions) -> Typed:
+    """The column as numbers, dates, times, booleans or text."""
 
+    def read_as(found: Format, values: pl.Series = column) -> Typed:
+        decimal = options.decimal or ("." if values.dtype.is_float() and table.marks else None)
+        known = found._replace(
+            day_first=options.day_first, decimal=decimal, missing=options.missing
+        )
+        return conform(values, known, table, options.decimal)
 
-def infer(column: pl.Series, day_first: bool | None) -> Inferred:
-    """The column as numbers, dates, booleans or text."""
-    if (
-        column.dtype == pl.Categorical
-        and are_dates(column.unique().drop_nulls().cast(pl.String)).all()
-    ):
+    if column.name in options.types:
+        kind = TYPES[options.types[column.name]]
+        values = column if format_of(column).kind == kind else spelled_out(column)
+        return read_as(Format(kind, is_verbatim=kind == "text"), values)
+    if column.dtype == pl.Categorical and are_dates(spellings_of(column).cast(pl.String)).all():
         column = column.cast(pl.String)
     if column.dtype != pl.String:
-        return Inferred(column, day_first=day_first)
-    text = column.str.strip_chars()
-    match kind_of(text):
-        case "truths":
-            return convert(text, parse_truths, "true or false")
-        case "dates":
-            return convert_dates(text, day_first)
-        case "numbers":
-            return convert(text, parse_numbers, "numbers")
-    return Inferred(text.replace("", None))
+        return read_as(format_of(column), column)
+    if not options.missing:
+        if (moments := plain_dates(column)) is not None:
+            return Typed(moments, Format("dates", options.day_first))
+        if options.decimal != "," and (numbers := plain_numbers(column)) is not None:
+            return read_as(Format("numbers"), numbers)
+    if is_free_text(column):
+        return read_as(Format("text"), column)
+    spellings = spellings_of(column)
+    found, doubt = examine(column, spellings, options.missing)
+    if found.kind != "text":
+        return read_as(found, column)
+    typed = as_text(column, options, spellings)
+    return typed._replace(decisions=(doubt, *typed.decisions)) if doubt else typed
 
 
-def kind_of(text: pl.Series) -> Literal["truths", "dates", "numbers", "text"]:
-    # Each distinct spelling is examined once, weighted by how often it occurs.
-    found = text.alias("text").value_counts()
-    found = found.filter(is_filled(found["text"]))
-    spellings, counts = found["text"], found["count"].to_numpy()
-
-    def nearly_all(mask: pl.Series) -> bool:
-        return bool(counts[mask.to_numpy()].sum() >= NEARLY_ALL * counts.sum() > 0)
-
-    if not nearly_all(spellings.str.contains(NOT_A_PLAIN_WORD)):
-        return "text"
-    if parse_truths(spellings).null_count() == 0:
-        return "truths"
-    if nearly_all(are_dates(spellings)):
-        return "dates"
-    is_number = parse_numbers(spellings).is_not_null() | spellings.str.contains(DRESSED_NUMBER)
-    is_code = spellings.str.contains(CODE).any() and spellings.str.contains(r"^-?\d+$").all()
-    return "numbers" if nearly_all(is_number) and not is_code else "text"
+def as_labels(column: pl.Series, typed: Typed, options: ReadOptions) -> Typed:
+    """Classes keep their spelling, unless they are plain numbers or truths."""
+    if column.dtype != pl.String or typed.format.kind in ("text", "truths"):
+        return typed
+    is_plain = plain_numbers(without(column.str.strip_chars(), list(options.missing))) is not None
+    return typed if is_plain else as_text(column, options)
 
 
-def convert_dates(text: pl.Series, day_first: bool | None, *, is_settled: bool = False) -> Inferred:
-    """Unless the order is settled, the column's own dates overrule `day_first`."""
-    if not is_settled:
-        day_first = is_day_first(text.unique(maintain_order=True), day_first)
-    dates = convert(text, partial(parse_dates, day_first=day_first), "dates")
-    return dates._replace(day_first=day_first)
+def spelled_out(column: pl.Series) -> pl.Series:
+    """pandas holds whole numbers with gaps as floats, but 12.0 is not how anyone writes them."""
+    text = column.cast(pl.String) if is_text(column) or not column.dtype.is_nested() else column
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
 
-def convert(text: pl.Series, parse: Callable[[pl.Series], pl.Series], kind: str) -> Inferred:
-    """Parse a column by way of its distinct spellings. Those that do not fit become missing."""
-    spellings = text.unique(maintain_order=True)
-    spellings = spellings.filter(is_filled(spellings))
-    values = parse(spellings)
-    parsed = text.replace_strict(spellings, values, default=None, return_dtype=values.dtype)
-    strays = spellings.filter(values.is_null())
-    if strays.is_empty():
-        return Inferred(parsed)
-    if values.dtype.is_numeric():
-        refuse_dressed_numbers(text, strays)
-    n_strays = int(text.is_in(strays.implode()).sum())
-    note = (
-        f"Column {text.name!r} holds {kind}, apart from {counted(n_strays, 'value')} treated as "
-        f"missing: {listing(strays, most=4)}."
-    )
-    return Inferred(parsed, note)
+def spellings_of(column: pl.Series) -> pl.Series:
+    return column.unique().drop_nulls()
 
 
-def is_filled(text: pl.Series) -> pl.Series:
-    return ~text.str.to_lowercase().is_in(BLANKS).fill_null(True)
+def is_mostly_distinct(n_distinct: int, column: pl.Series) -> bool:
+    return n_distinct > max(FEWEST_IDS, (len(column) - column.null_count()) / 2)
 
 
-def parse_numbers(text: pl.Series) -> pl.Series:
-    text = text.str.normalize("NFKC")  # full-width digits
-    integers, floats = text.cast(pl.Int64, strict=False), text.cast(pl.Float64, strict=False)
-    return integers if integers.null_count() == floats.null_count() else floats
+def is_free_text(column: pl.Series) -> bool:
+    """A quick answer for a long column of names or ids, which would be costly to list."""
+    if len(column) <= 10 * SAMPLE_ROWS:
+        return False
+    sample = column.sample(SAMPLE_ROWS, seed=0, with_replacement=True).drop_nulls()
+    if not is_mostly_distinct(sample.n_unique(), sample):
+        return False
+    found, doubt = examine(sample, spellings_of(sample), ())
+    is_text = found.kind == "text" and not doubt
+    return is_text and is_mostly_distinct(cast(int, column.approx_n_unique()), column)
 
 
-def parse_truths(text: pl.Series) -> pl.Series:
-    return text.str.to_lowercase().replace_strict(TRUTHS, default=None, return_dtype=pl.Boolean)
+def examine(
+    column: pl.Series, spellings: pl.Series, missing: tuple[str, ...]
+) -> tuple[Format, str | None]:
+    """The column's kind and, if it is text that might be taken for something else, the reason."""
+    text = without(spellings.str.strip_chars(), list(missing))
+    is_present = is_filled(text)
+    spellings, text = spellings.filter(is_present), text.filter(is_present)
+    if are_truths(text):
+        return Format("truths"), None
+    if not text.str.contains(r"\d").any():
+        return Format("text"), None
+    unit = common_unit(text)
+    is_number = are_numbers(text)
+    candidates: list[tuple[Kind, pl.Series]] = [
+        ("dates", are_dates(text)),
+        ("times", are_times(text)),
+        ("numbers", is_number),
+    ]
+    if unit and not is_number.any():
+        candidates.append(("numbers", are_numbers(without_unit(text, unit))))
+    doubt = None
+    for kind, fits in candidates:
+        if not fits.any():
+            continue
+        if kind == "numbers" and are_codes(text.filter(fits)):
+            return Format("text"), "Codes, kept as text"
+        n_fitting, n_strays = (count(column, spellings.filter(mask)) for mask in (fits, ~fits))
+        has_unit = kind == "numbers" and not is_number.any()
+        if are_strays(text.filter(~fits), int(fits.sum()), n_strays, n_fitting, has_unit):
+            return Format(kind, unit=unit if has_unit else None), None
+        if n_fitting > n_strays:
+            doubt = f"Not {kind}, because of {listing(text.filter(~fits).sort(), most=3)}"
+    return Format("text"), doubt
 
 
-def refuse_dressed_numbers(text: pl.Series, others: pl.Series) -> None:
-    """Taken as text or as missing, 1,234 or $5 would quietly give a wrong model."""
-    dressed = others.filter(others.str.contains(DRESSED_NUMBER))
-    if len(dressed):
-        row = text.is_in(dressed.implode()).arg_max() or 0
-        raise InputError(
-            f"Column {text.name!r} has the number {text[row]!r} in row {row + 1:,}. Write numbers "
-            "plainly, such as 1234.5, with no thousands separator, decimal comma or unit, "
-            "or drop the column."
-        )
+def count(column: pl.Series, spellings: pl.Series) -> int:
+    return int(column.is_in(spellings.implode()).sum()) if len(spellings) else 0
+
+
+def are_strays(
+    words: pl.Series, n_values: int, n_strays: int, n_fitting: int, has_unit: bool
+) -> bool:
+    """Whether the words among the values are accidents, rather than levels such as 0, a and b."""
+    if n_fitting >= NEARLY_ALL * (n_fitting + n_strays):
+        return n_values > len(words)
+    if has_unit or len(words) > FEW_WORDS or n_values < FEW_WORDS * len(words):
+        return False
+    is_varied = n_values >= MANY_VALUES or (n_values >= 10 and n_fitting > n_strays)
+    return is_varied or n_strays == len(words)
+
+
+def as_text(column: pl.Series, options: ReadOptions, spellings: pl.Series | None = None) -> Typed:
+    """Levels, each in its commonest spelling. Ids may differ by case alone, so they stay apart."""
+    found = Format("text", missing=options.missing)
+    spellings = spellings_of(column) if spellings is None else spellings
+    if not as_levels(spellings, found).equals(spellings):
+        column = as_levels(column, found)
+        gaps = spellings.filter(spellings.str.strip_chars().is_in(GAPS[1:])).str.strip_chars()
+        decisions = [f"{listing(gaps.unique().sort())} read as missing"] if len(gaps) else []
+        spellings = spellings_of(column)
+    else:
+        decisions = []
+    if not is_mostly_distinct(len(spellings), column):
+        column, merged = merge_spellings(column, spellings)
+        if merged:
+            spellings = spellings_of(column)
+            rarer, level = next(iter(merged.items()))
+            decisions.append(f"Merged {counted(len(merged), 'spelling')}: {rarer!r} is {level!r}")
+    if "NA" in spellings:
+        decisions.append("'NA' kept as a level")
+    return Typed(column, found._replace(truths=truth_pair(spellings)), (), tuple(decisions))

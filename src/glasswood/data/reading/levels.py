@@ -1,18 +1,39 @@
 """When two spellings are one level."""
 
+import unicodedata
+
 import polars as pl
 
 
 def level_key(spelling: str) -> str:
-    """Levels that differ only in letter case or outer spaces are one level."""
-    return spelling.strip().lower()
+    """Levels that differ only in letter case, outer spaces or Unicode form are one level."""
+    return unicodedata.normalize("NFKC", spelling).strip().lower()
+
+
+def level_keys(text: pl.Series) -> pl.Series:
+    """`level_key`, for a whole column."""
+    return text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+
+
+def commonest_spellings(text: pl.Series) -> pl.DataFrame:
+    """Each `spelling` with its `key`, and the `level` that stands for that key."""
+    found = text.drop_nulls().alias("spelling").value_counts()
+    found = found.with_columns(key=level_keys(found["spelling"]))
+    ranked = found.sort("count", "spelling", descending=[True, False])
+    return ranked.with_columns(level=pl.col("spelling").first().over("key"))
 
 
 def find_levels(values: pl.Series) -> pl.Series:
     """Each level in its commonest spelling, alphabetically, or in the order an Enum declares."""
-    counts = values.drop_nulls().cast(pl.String).alias("spelling").value_counts().rows()
-    commonest: dict[str, str] = {}
-    for spelling, _ in sorted(counts, key=lambda pair: (-pair[1], pair[0])):
-        commonest.setdefault(level_key(spelling), spelling)
-    levels = pl.Series([commonest[key] for key in sorted(commonest) if key], dtype=pl.String)
+    found = commonest_spellings(values.cast(pl.String)).filter(pl.col("key") != "")
+    levels = found.unique("key").sort("key")["level"].alias("")
     return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
+
+
+def merge_spellings(text: pl.Series, spellings: pl.Series) -> tuple[pl.Series, dict[str, str]]:
+    """The column with each level in its commonest spelling, and the spellings that gave way."""
+    if level_keys(spellings).n_unique() == len(spellings):
+        return text, {}
+    rarer = commonest_spellings(text).filter(pl.col("spelling") != pl.col("level"))
+    merged = dict(rarer.select("spelling", "level").iter_rows())
+    return text.replace(merged), merged

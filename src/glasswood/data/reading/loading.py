@@ -1,21 +1,22 @@
 """Getting a typed Polars frame from a file, or from another library's frame."""
 
-import os
 import warnings
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from glasswood.data.reading.delimited import read_delimited
-from glasswood.data.reading.formats import Format, conform, format_of
-from glasswood.data.reading.frames import as_polars
-from glasswood.data.reading.inference import Inferred, infer
+from glasswood.data.reading.conforming import conform
+from glasswood.data.reading.formats import Format, Typed, is_text
+from glasswood.data.reading.inference import as_labels, infer, spelled_out
+from glasswood.data.reading.opening import open_table
 from glasswood.data.reading.options import ReadOptions
+from glasswood.data.reading.sources import is_path, name_of
+from glasswood.data.reading.spellings import GAPS
+from glasswood.data.reading.table import Table
 from glasswood.errors import DataWarning, InputError, unknown_column
 
-PARQUET_MARK = b"PAR1"
+__all__ = ["Loaded", "as_table", "is_path", "load", "load_like", "read", "read_value", "survey"]
 
 
 class Loaded(NamedTuple):
@@ -28,12 +29,45 @@ class Loaded(NamedTuple):
             warnings.warn(note, DataWarning, stacklevel=3)
 
 
-def read(source: Any, *, day_first: bool | None = None) -> pl.DataFrame:
-    """Read a CSV or Parquet file, or take a frame, and type each column from all of its values.
+class Survey(NamedTuple):
+    """A loaded table, with the routine decisions that were taken about it and about each column."""
 
-    `day_first` settles dates such as 01/02/2024 where the column itself does not.
+    loaded: Loaded
+    decisions: list[str]
+    columns: dict[str, Typed]
+
+
+def read(
+    source: Any,
+    *,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    skip_footer: int | None = None,
+    sheet: str | int | None = None,
+    missing: str | float | Iterable[str | float] = (),
+    types: Mapping[str, str] | None = None,
+    day_first: bool | None = None,
+) -> pl.DataFrame:
+    """Read a file or take a table in memory, and type each column from all of its values.
+
+    Each option overrides a guess; `gw.inspect` shows what the guesses are.
+
+    separator: The character between fields, or "tab".
+    encoding: Needed only beyond UTF-8, UTF-16 and Windows-1252.
+    decimal: "." or ",", for numbers such as 1.234 that the file does not settle.
+    header: Whether the first row of the table names the columns.
+    skip_rows: How many lines stand above the table.
+    skip_footer: How many rows at the end are not data.
+    sheet: A workbook's sheet, by name or counted from 1; or a file in a zip archive.
+    missing: Further values that mean missing, such as -999.
+    types: Column names, each with "number", "boolean", "date", "time" or "text".
+    day_first: Whether 01/02/2024 is in February, where its column does not settle that.
     """
-    loaded = load(source, ReadOptions(day_first=day_first))
+    options = {name: value for name, value in locals().items() if name != "source"}
+    loaded = load(source, ReadOptions(**options))
     loaded.warn()
     return loaded.frame
 
@@ -41,61 +75,93 @@ def read(source: Any, *, day_first: bool | None = None) -> pl.DataFrame:
 def load(
     source: Any, options: ReadOptions, skip: Collection[str] = (), labels: str | None = None
 ) -> Loaded:
-    """Columns in `skip` are left out. The column `labels` stays text unless every value fits."""
-    frame = as_table(source)
-    if frame.is_empty():
-        raise InputError(f"{source if is_path(source) else 'The table'} has no rows of data.")
-    columns = frame.to_dict()
-    for name in sorted(skip):
-        if columns.pop(name, None) is None:
-            raise unknown_column(name, frame.columns)
-    inferred = {name: infer(usable(column), options.day_first) for name, column in columns.items()}
-    if labels in inferred and inferred[labels].note:
-        inferred[labels] = Inferred(columns[labels])
-    return Loaded(
-        pl.DataFrame({name: column.values for name, column in inferred.items()}),
-        [column.note for column in inferred.values() if column.note],
-        {name: format_of(column.values, column.day_first) for name, column in inferred.items()},
-    )
+    """Columns in `skip` are left out. The column `labels` holds classes, such as 3 and 4+."""
+    return survey(source, options, skip, labels).loaded
+
+
+def survey(
+    source: Any, options: ReadOptions, skip: Collection[str] = (), labels: str | None = None
+) -> Survey:
+    table = open_table(source, options, as_text=options.types)
+    if table.frame.is_empty():
+        raise InputError(f"{name_of(source)} has no rows of data.")
+    columns = table.frame.to_dict()
+    for name in sorted({*skip, *options.types} - set(columns)):
+        raise unknown_column(name, columns)
+    typed = {
+        name: infer(usable(column), table, options)
+        for name, column in columns.items()
+        if name not in skip
+    }
+    if labels in typed and labels not in options.types:
+        typed[labels] = as_labels(columns[labels], typed[labels], options)
+    formats = {name: column.format for name, column in typed.items()}
+    return Survey(gather(table, typed, formats), table.decisions, typed)
 
 
 def load_like(source: Any, formats: Mapping[str, Format], options: ReadOptions) -> Loaded:
     """Those of a later table's columns that have a format, read as they were the first time."""
-    columns = as_table(source).to_dict()
-    found = {name: conform(columns[name], formats[name]) for name in formats if name in columns}
-    return Loaded(
-        pl.DataFrame({name: column.values for name, column in found.items()}),
-        [column.note for column in found.values() if column.note],
-        dict(formats),
+    as_text = {name for name, found in formats.items() if not is_plain(found)}
+    table = open_table(source, options, as_text)
+    given = table.frame.to_dict()
+    columns = {name: given[name] for name in formats if name in given}
+    is_tidy = are_tidy([columns[name] for name in columns if formats[name].kind == "text"], formats)
+    typed = {}
+    for name, column in columns.items():
+        wanted = with_options(formats[name], options)
+        if wanted.kind == "text" and is_tidy and is_text(column) and not wanted.missing:
+            typed[name] = Typed(column, wanted)
+        else:
+            typed[name] = conform(column, wanted, table, options.decimal)
+    return gather(table, typed, dict(formats))
+
+
+def read_value(value: Any, like: Format) -> Any:
+    """One value that the user typed for a column; None if it cannot be one of that column's."""
+    column = pl.Series("value", [value])
+    if like.kind in ("dates", "truths") and column.dtype.is_numeric():
+        column = spelled_out(column)
+    # Whatever the file's decimal mark, 2.125 is typed as in the rest of a command or a program.
+    like = like._replace(missing=(), decimal="." if "." in str(value) else like.decimal)
+    return conform(column, like, Table(column.to_frame()), None).values[0]
+
+
+def as_table(source: Any, options: ReadOptions | None = None) -> pl.DataFrame:
+    """A file or a frame, with its text not yet interpreted, apart from plain numbers."""
+    return open_table(source, options or ReadOptions(), ()).frame
+
+
+def is_plain(found: Format) -> bool:
+    return found.kind == "numbers" and found.decimal != ","
+
+
+def with_options(found: Format, options: ReadOptions) -> Format:
+    if found.kind == "dates" and found.day_first is None:
+        found = found._replace(day_first=options.day_first)
+    return found._replace(missing=found.missing + options.missing) if options.missing else found
+
+
+def are_tidy(columns: list[pl.Series], formats: Mapping[str, Format]) -> bool:
+    """Whether no text needs stripping or respelling. One look at all columns keeps this cheap."""
+    texts = [column.cast(pl.String) for column in columns if is_text(column)]
+    if not texts:
+        return True
+    spellings = pl.concat(texts).unique()
+    if (spellings.is_in(GAPS) | (spellings.str.strip_chars() != spellings)).any():
+        return False
+    return all(
+        set(column.unique().to_list() if len(column) > 100 else column.to_list()) <= {*pair, None}
+        for column in texts
+        if (pair := formats[column.name].truths)
     )
+
+
+def gather(table: Table, typed: dict[str, Typed], formats: dict[str, Format]) -> Loaded:
+    notes = [*table.notes, *(note for column in typed.values() for note in column.notes)]
+    return Loaded(pl.DataFrame([column.values for column in typed.values()]), notes, formats)
 
 
 def usable(column: pl.Series) -> pl.Series:
     if column.name.startswith("^") and column.name.endswith("$"):
         raise InputError(f"Polars takes the name {column.name!r} for a pattern. Rename the column.")
     return column
-
-
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def as_table(source: Any) -> pl.DataFrame:
-    """A file or a frame, with its text not yet interpreted."""
-    return read_file(Path(source).expanduser()) if is_path(source) else as_polars(source)
-
-
-def read_file(path: Path) -> pl.DataFrame:
-    try:
-        content = path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check the name and the folder.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if not (content.startswith(PARQUET_MARK) and b"\0" in content):
-        return read_delimited(content, path)
-    try:
-        return pl.read_parquet(content)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        reason = str(error).partition("\n")[0]
-        raise InputError(f"Cannot read {path} as Parquet ({reason}). Export it again.") from None

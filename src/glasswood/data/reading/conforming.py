@@ -1,0 +1,135 @@
+"""Reading a column as the kind of thing that it is known to hold."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from glasswood.data.reading import numbers
+from glasswood.data.reading.dates import parse_dates, parse_times, plain_dates
+from glasswood.data.reading.day_order import day_order
+from glasswood.data.reading.formats import Format, Typed, is_text
+from glasswood.data.reading.options import option
+from glasswood.data.reading.spellings import GAPS, is_filled, parse_truths, without
+from glasswood.data.reading.table import Table
+from glasswood.errors import InputError, listing
+from glasswood.wording import counted
+
+KIND_NAMES = {"truths": "true or false", "times": "times of day"}
+
+
+def conform(values: pl.Series, wanted: Format, table: Table, decimal: str | None) -> Typed:
+    """The column as the kind that is wanted, if it is text. `decimal` is the user's own choice."""
+    typed = Typed(values, wanted)
+    if wanted.kind == "text":
+        return Typed(as_levels(values, wanted), wanted)
+    if is_text(values) and wanted.kind != "other":
+        text = without(values.cast(pl.String).str.strip_chars(), list(wanted.missing))
+        if wanted.kind == "numbers":
+            typed = read_numbers(text, wanted, table, decimal)
+        elif wanted.kind == "dates":
+            typed = read_dates(text, wanted)
+        else:
+            typed = convert(text, parse_truths if wanted.kind == "truths" else parse_times, wanted)
+    if wanted.missing and typed.values.dtype.is_numeric():
+        return typed._replace(values=without_numbers(typed.values, wanted.missing))
+    return typed
+
+
+def as_levels(values: pl.Series, wanted: Format) -> pl.Series:
+    if wanted.truths and (
+        is_text(values) or values.dtype.is_numeric() or values.dtype == pl.Boolean
+    ):
+        values = values.cast(pl.String)
+        levels = parse_truths(values.str.strip_chars()).cast(pl.UInt32)
+        values = pl.Series(values.name, wanted.truths).gather(levels).fill_null(values)
+    if not is_text(values) or (
+        wanted.is_verbatim and not wanted.missing and values.dtype != pl.String
+    ):
+        return values
+    gaps = [""] if wanted.is_verbatim else GAPS
+    text = values.cast(pl.String)
+    return without(text if wanted.is_verbatim else text.str.strip_chars(), [*gaps, *wanted.missing])
+
+
+def without_numbers(values: pl.Series, missing: tuple[str, ...]) -> pl.Series:
+    """-200 is missing however it is written."""
+    unwanted = pl.Series(missing).str.replace(",", ".").cast(pl.Float64, strict=False)
+    if values.dtype.is_integer():
+        unwanted = unwanted.filter(unwanted == unwanted.round())
+    return without(values, unwanted.cast(values.dtype, strict=False).drop_nulls())
+
+
+def read_dates(text: pl.Series, wanted: Format) -> Typed:
+    if (moments := plain_dates(text)) is not None:
+        return Typed(moments, wanted)
+    day_first, note = day_order(text.unique(maintain_order=True), wanted.day_first)
+    found = wanted._replace(day_first=day_first)
+    typed = convert(text, lambda spellings: parse_dates(spellings, day_first), found)
+    return typed._replace(notes=(*typed.notes, note)) if note else typed
+
+
+def read_numbers(text: pl.Series, wanted: Format, table: Table, chosen: str | None) -> Typed:
+    if chosen != "," and (plain := numbers.plain_numbers(text)) is not None:
+        return Typed(plain, wanted._replace(decimal=".") if plain.dtype.is_float() else wanted)
+    spellings = numbers.without_unit(text.unique(maintain_order=True).drop_nulls(), wanted.unit)
+    decimal = chosen or find_decimal(spellings, wanted.decimal, table)
+
+    def parse(spellings: pl.Series) -> pl.Series:
+        bare = numbers.without_unit(spellings, wanted.unit)
+        values = numbers.parse_numbers(bare, decimal or ".", is_strict=chosen is not None)
+        return values.fill_null(parse_truths(bare).cast(values.dtype))
+
+    typed = convert(text, parse, wanted._replace(decimal=decimal))
+    signs = (
+        spellings.str.extract(f"({numbers.CURRENCY}|%)").drop_nulls().unique(maintain_order=True)
+    )
+    if len(signs) > 1:
+        note = f"Column {text.name!r} mixes {listing(signs, most=4)}. No amount was converted."
+        return typed._replace(notes=(*typed.notes, note))
+    return typed._replace(
+        decisions=tuple(
+            "Percentages read as fractions" if sign == "%" else f"Amounts in {sign}"
+            for sign in signs
+        )
+    )
+
+
+def find_decimal(spellings: pl.Series, expected: str | None, table: Table) -> str | None:
+    """By the column's own values, or else the file's, the training table's, or convention."""
+    marks, unclear = numbers.weigh_marks(spellings)
+    if len(marks) == 1:
+        return marks.pop()
+    if unclear.is_empty():
+        return expected
+    if not marks and (decimal := table.decimal or usual_decimal(spellings, expected, table)):
+        return decimal
+    raise InputError(
+        f"In column {spellings.name!r}, the mark in {unclear[0]!r} could set off decimals or "
+        f"thousands. Name the decimal mark, '.' or ',', with {option('decimal')}."
+    )
+
+
+def usual_decimal(spellings: pl.Series, expected: str | None, table: Table) -> str | None:
+    has_commas = spellings.str.contains(",", literal=True).any()
+    if table.separator == ";":  # the sign of a country with decimal commas, but no proof
+        return None if has_commas and expected == "." else expected
+    # Decimals that lose their trailing zeros, as in 987 beside 1,234, would have shown 1,5 too.
+    are_thousands = table.separator == "," or spellings.str.contains("[$£]|^-?[0-9]{2,3}$").any()
+    return expected or ("." if are_thousands or not has_commas else None)
+
+
+def convert(text: pl.Series, parse: Callable[[pl.Series], pl.Series], found: Format) -> Typed:
+    """Parse a column by way of its distinct spellings. Those that do not fit become missing."""
+    spellings = text.unique(maintain_order=True)
+    spellings = spellings.filter(is_filled(spellings))
+    values = parse(spellings)
+    parsed = text.replace_strict(spellings, values, default=None, return_dtype=values.dtype)
+    strays = spellings.filter(values.is_null())
+    if strays.is_empty():
+        return Typed(parsed, found)
+    n_strays = int(text.is_in(strays.implode()).sum())
+    note = (
+        f"Column {text.name!r} holds {KIND_NAMES.get(found.kind, found.kind)}, apart from "
+        f"{counted(n_strays, 'value')} treated as missing: {listing(strays, most=4)}."
+    )
+    return Typed(parsed, found, (note,))

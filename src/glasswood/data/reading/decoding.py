@@ -1,0 +1,58 @@
+"""Bytes in any encoding, with any line ends, as the UTF-8 lines that Polars reads."""
+
+import codecs
+import re
+
+from charset_normalizer import from_bytes
+
+from glasswood.data.reading.options import option
+from glasswood.errors import InputError
+
+USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+BLOCK_BYTES = 1 << 16
+ENOUGH_BLOCKS = 8
+
+
+def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
+    """The text, and the name of the encoding that it had."""
+    if encoding is None:
+        matches = from_bytes(excerpt(content), cp_isolation=USUAL_ENCODINGS)
+        # Its ranking can put a garbled euro sign first, though UTF-8 hardly ever fits by chance.
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        if match is None:
+            raise unknown_encoding(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
+        encoding = match.encoding
+    encoding = codecs.lookup(encoding).name
+    if encoding != "utf-8":
+        content = decode(content, name, encoding).encode()
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if re.search(rb"\r[^\n]", content[:BLOCK_BYTES]):
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content, encoding
+
+
+def excerpt(content: bytes) -> bytes:
+    """A large file, less the blocks of ASCII, which would take long and tell nothing."""
+    blocks: list[bytes] = []
+    for start in range(0, len(content), BLOCK_BYTES):
+        block = content[start : start + BLOCK_BYTES]
+        if start == 0 or not block.isascii():
+            blocks.append(block)
+            if len(blocks) >= ENOUGH_BLOCKS and block[-2:].isascii():  # not within a character
+                break
+    return b"".join(blocks)
+
+
+def decode(content: bytes, name: str, encoding: str = "utf-8") -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise unknown_encoding(f"{name}: line {line:,} is not in {encoding}") from None
+
+
+def unknown_encoding(fault: str) -> InputError:
+    return InputError(
+        f"{fault}. Name its encoding, such as cp1251 or shift_jis, with {option('encoding')}, "
+        "or save it as 'CSV UTF-8'."
+    )
