@@ -1,5 +1,7 @@
 """Slow, obvious versions of what the kernels do, to check them against."""
 
+from itertools import pairwise
+
 import numpy as np
 
 
@@ -33,7 +35,11 @@ def valid_cuts(features, min_leaf):
 
 def visit(forest, features, tree=0):
     """Yield each node's index, depth and rows, and which of them go left (None in a leaf)."""
-    root = forest.roots[tree]
+    root, orders = forest.roots[tree], forest.orders
+    for feature, (first, end) in zip(orders.features, pairwise(orders.first_slots), strict=True):
+        places = orders.places[tree, first:end]
+        levels = np.nan_to_num(features[:, feature], nan=-1).astype(int)
+        features = np.column_stack([features, places[levels]])
     pending = [(0, 0, np.arange(len(features)))]
     while pending:
         node, depth, rows = pending.pop()

@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
@@ -18,7 +18,9 @@ from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, check_count
 from glasswood.estimators import parameters
 from glasswood.forest.bags import Bags
-from glasswood.forest.fit import CriterionName, fit_forest
+from glasswood.forest.fit import fit_forest
+from glasswood.forest.grower import CriterionName
+from glasswood.forest.screening import plan_categories
 
 
 @dataclass(repr=False, eq=False)
@@ -48,17 +50,27 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
             delattr(self, name)
         if y is None:
             raise InputError("This estimator requires y to be passed, but the target y is None.")
+        features = self._fit_features(X)
+        categories = self.schema_.categories if self.schema_ else {}
+        return self.fit_encoded(features, y, sample_weight, categories)
+
+    def fit_encoded(
+        self, features: NDArray[Any], y: Any, sample_weight: Any, categories: Mapping[int, int]
+    ) -> Self:
+        """The second half of `fit`, for a caller that keeps its own Schema and reads `forest_`."""
         n_trees = check_count("n_estimators", self.n_estimators)
         criterion = self.criteria[
             parameters.check_choice("criterion", self.criterion, self.criteria)
         ]
-        n_threads = self._n_threads
-
-        features, targets = self._fit_features(X), self._fit_targets(y)
+        n_threads, targets = self._n_threads, self._fit_targets(y)
         check_consistent_length(features, targets)
         bags = self._make_bags(len(features), sample_weight)
-        rules = parameters.resolve_rules(self.get_params(), bags.pool_size, features.shape[1])
-        self.forest_ = fit_forest(features, targets, criterion, rules, bags, n_trees, n_threads)
+        plan = plan_categories(features, targets, criterion, categories, bags, n_threads)
+        n_features = len(plan.kept) if plan else features.shape[1]
+        rules = parameters.resolve_rules(self.get_params(), bags.pool_size, n_features)
+        self.forest_ = fit_forest(
+            features, targets, criterion, rules, bags, n_trees, n_threads, plan
+        )
         self.bags_ = bags
         if self.oob_score:
             self._score_out_of_bag(features, targets, n_threads)
@@ -130,7 +142,7 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
             warnings.warn(
                 f"{np.count_nonzero(~is_scored):,} rows were in every tree's bag. Their out-of-bag "
                 "predictions are NaN, and oob_score_ leaves them out. More trees would cover them.",
-                stacklevel=3,
+                stacklevel=4,
             )
         if self.bags_.pool is not None:
             is_scored &= np.isin(rows, self.bags_.pool)

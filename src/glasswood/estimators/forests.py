@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from glasswood.errors import InputError
 from glasswood.estimators.base import BaseForest
-from glasswood.forest.fit import CriterionName
+from glasswood.forest.grower import CriterionName
 
 MAX_TARGET = 1e150
 """Beyond this, squared errors overflow."""

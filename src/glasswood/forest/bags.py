@@ -57,7 +57,7 @@ class Bags:
             draws[place] = self._draws(random)
         return Batch(draws, seeds, self._weights)
 
-    def table_rows(self, positions: NDArray[np.uint32]) -> NDArray[np.integer]:
+    def table_rows(self, positions: NDArray[np.integer]) -> NDArray[np.integer]:
         return positions if self.pool is None else self.pool[positions]
 
     def out_of_bag(self, tree: int, rows: NDArray[np.int64]) -> NDArray[np.bool_]:

@@ -1,7 +1,7 @@
 """A fitted forest, as plain arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from glasswood.errors import InputError
 from glasswood.forest.bags import Bags
+from glasswood.forest.orders import Orders
 from glasswood.forest.threads import each
 from glasswood.kernels.nodes import Trees
-from glasswood.kernels.walk import CROWD, find_leaves, make_chunk, sum_trees
+from glasswood.kernels.walk import CROWD, Chunk, find_leaves, make_chunk, sum_trees
 
 CHUNK_BYTES = 2**19
 WALKS_WORTH_A_THREAD = 10_000
@@ -29,6 +30,7 @@ class Forest:
     trees: Trees
     roots: NDArray[np.int64]  # (trees,): where each tree starts
     n_features: int
+    orders: Orders = field(default_factory=lambda: Orders.of({}))
 
     @property
     def n_trees(self) -> int:
@@ -41,8 +43,14 @@ class Forest:
     def used_features(self) -> NDArray[np.bool_]:
         """Whether some split tests each feature."""
         nodes = self.trees.nodes
-        is_split = (nodes["threshold"] < np.inf) | (nodes["question"] > 0)
-        return np.bincount(nodes["question"][is_split] // 2, minlength=self.n_features) > 0
+        is_split = (nodes["threshold"] < np.inf) | (nodes["question"] % 2 == 1)
+        sources = np.concatenate([np.arange(self.n_features), self.orders.features])
+        tested = sources[nodes["question"][is_split] // 2]
+        return np.bincount(tested, minlength=self.n_features) > 0
+
+    def part(self, trees: slice) -> "Forest":
+        orders = self.orders._replace(places=self.orders.places[trees])
+        return replace(self, roots=self.roots[trees], orders=orders)
 
     def widened(self, outputs: NDArray[np.int64], n_outputs: int) -> "Forest":
         """The same forest with its outputs at these places among `n_outputs`, and zeros between."""
@@ -68,7 +76,7 @@ class Forest:
         """
         totals, n_votes = np.zeros((len(rows), self.n_outputs)), np.zeros((len(rows), 1))
         for first in range(0, self.n_trees, TREES_PER_BALLOT):
-            some = replace(self, roots=self.roots[first : first + TREES_PER_BALLOT])
+            some = self.part(slice(first, first + TREES_PER_BALLOT))
             numbers = range(first, first + some.n_trees)
             voters = np.stack(each(lambda tree: bags.out_of_bag(tree, rows), numbers, n_threads))
             some._add_votes(totals, features, voters, n_threads)
@@ -80,7 +88,7 @@ class Forest:
         leaves = np.empty((len(features), self.n_trees), np.int64)
 
         def find(rows: slice) -> None:
-            find_leaves(self.trees, self.roots, make_chunk(features[rows]), leaves[rows])
+            find_leaves(self.trees, self.roots, self._chunk(features[rows]), leaves[rows])
 
         self._each_chunk(find, features, n_threads)
         return leaves
@@ -97,10 +105,15 @@ class Forest:
         n_threads: int,
     ) -> None:
         def add(rows: slice) -> None:
-            chunk = make_chunk(features[rows], None if voters is None else voters[:, rows])
+            chunk = self._chunk(features[rows], None if voters is None else voters[:, rows])
             sum_trees(self.trees, self.roots, chunk, totals[rows])
 
         self._each_chunk(add, features, n_threads)
+
+    def _chunk(self, rows: NDArray[Any], voters: NDArray[np.bool_] | None = None) -> Chunk:
+        if len(self.orders.features):
+            rows = np.concatenate([rows, self.orders.slots(rows)], axis=1, dtype=np.float64)
+        return make_chunk(rows, self.n_features, self.orders.places, voters)
 
     def _each_chunk(
         self, function: Callable[[slice], None], features: NDArray[Any], n_threads: int

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from glasswood.forest.threads import each
 from glasswood.kernels.hashing import Block, sift, write_ranks
+from glasswood.kernels.levels import N_PLACES
 from glasswood.kernels.ranks import NEAR_WORDS, WORD_BITS, RankTable
 
 BLOCK_CELLS = 2**19
@@ -25,7 +26,11 @@ class Distinct(NamedTuple):
     has_gaps: NDArray[np.bool_]
 
 
-def rank_table(features: NDArray[Any], n_threads: int) -> RankTable:
+PLACES = Distinct(np.arange(float(N_PLACES)), np.array([N_PLACES]), np.array([False]))
+
+
+def rank_table(features: NDArray[Any], n_threads: int, n_categories: int = 0) -> RankTable:
+    """With room after the features for the places of some categories, which each tree writes."""
     n_rows, n_features = features.shape
     whole = as_block(features)
     share = -(-n_features // n_threads)
@@ -35,9 +40,10 @@ def rank_table(features: NDArray[Any], n_threads: int) -> RankTable:
         return distinct(whole._replace(first_column=start), min(width, n_features - start))
 
     found = each(find, range(0, n_features, width), n_threads)
+    found += [PLACES] * n_categories
     table = empty_table(Distinct(*map(np.concatenate, zip(*found, strict=True))), n_rows)
     del found
-    sizes = hash_sizes(np.diff(table.first_values))
+    sizes = hash_sizes(np.diff(table.first_values)[:n_features])
 
     widest = min(CELLS_PER_SPAN // n_rows, share)
 
@@ -45,7 +51,7 @@ def rank_table(features: NDArray[Any], n_threads: int) -> RankTable:
         slots = np.zeros((span.stop - span.start, sizes[span].max()), np.uint32)
         write_ranks(whole._replace(first_column=span.start), slots, table)
 
-    each(write, whole_word_spans(table.first_bits, sizes, widest), n_threads)
+    each(write, whole_word_spans(table.first_bits[:n_features], sizes, widest), n_threads)
     return table
 
 

@@ -33,15 +33,16 @@ def grow_trees(
     root = 0
     for number in range(len(sizes)):
         work.chance[0] = batch.seeds[number]
-        bag_size = fill_bag(criterion, batch.draws[number], batch.weights, work)
+        bag_size = count_draws(batch.draws[number], batch.weights, work)
+        arrange(criterion, work.ledger, work.spare_rows[:bag_size], work.rows)
         room = Trees(trees.nodes[root:], trees.values[root:], trees.weights[root:])
         sizes[number] = grow_tree(table, criterion, rules, work, bag_size, room)
         root += sizes[number]
 
 
 @helper
-def fill_bag(criterion: Criterion, draws: Rows, each: NDArray[np.float64], work: Workspace) -> int:
-    """Put the distinct rows drawn, and their weights, in the workspace. Returns how many."""
+def count_draws(draws: Rows, each: NDArray[np.float64], work: Workspace) -> int:
+    """List the distinct rows drawn in work.spare_rows, and weigh them. Returns how many."""
     weights = work.ledger.weights
     for row in range(len(weights)):
         weights[row] = 0.0
@@ -51,5 +52,4 @@ def fill_bag(criterion: Criterion, draws: Rows, each: NDArray[np.float64], work:
     for row in range(len(weights)):
         work.spare_rows[size] = row
         size += np.uint64(weights[row] > 0)
-    arrange(criterion, work.ledger, work.spare_rows[:size], work.rows)
     return int(np.int64(size))

@@ -16,26 +16,35 @@ STRIDE = 4
 
 WALKER = np.dtype([("row", np.uint32), ("first_cell", np.uint32), ("node", np.uint32)], align=True)
 
+PLAIN, GAPS, CATEGORIES = range(3)
+"""What a step must be ready for. Each includes those before it."""
+
 
 class Chunk(NamedTuple):
     """Some rows to predict, and the scratch memory to walk them."""
 
-    cells: NDArray[np.float64]  # flat (rows, features), read-only
+    cells: NDArray[np.float64]  # flat (rows, width), read-only: features, then slots of levels
     n_rows: int
+    width: int
     n_features: int
+    places: NDArray[np.uint8]  # (trees, slots): see `levels`
     voters: NDArray[np.bool_]  # (trees, rows): which trees see which rows; or empty, for all
     walkers: NDArray[np.void]  # (CROWD,) of WALKER: the rows not yet at a leaf
     leaves: NDArray[np.uint32]  # (CROWD,)
 
 
-def make_chunk(features: NDArray[np.generic], voters: NDArray[np.bool_] | None = None) -> Chunk:
-    cells = np.require(features, np.float64, ["C", "A"]).ravel()
+def make_chunk(
+    rows: NDArray[np.generic],
+    n_features: int,
+    places: NDArray[np.uint8],
+    voters: NDArray[np.bool_] | None = None,
+) -> Chunk:
+    cells = np.require(rows, np.float64, ["C", "A"]).ravel()
     cells.flags.writeable = False  # or Numba would compile again for read-only input
     chosen = np.empty((0, 0), np.bool_) if voters is None else voters.copy()
-    n_rows, n_features = features.shape
-    return Chunk(
-        cells, n_rows, n_features, chosen, np.empty(CROWD, WALKER), np.empty(CROWD, np.uint32)
-    )
+    n_rows, width = rows.shape
+    walkers, leaves = np.empty(CROWD, WALKER), np.empty(CROWD, np.uint32)
+    return Chunk(cells, n_rows, width, n_features, places, chosen, walkers, leaves)
 
 
 @kernel
@@ -43,11 +52,11 @@ def sum_trees(
     trees: Trees, roots: NDArray[np.int64], chunk: Chunk, totals: NDArray[np.float64]
 ) -> None:
     """Add each tree's prediction to `totals`, of shape (rows, outputs), in the trees' order."""
-    has_gaps = any_missing(chunk)
+    needs = needs_of(chunk)
     for tree in range(len(roots)):
         values = trees.values[roots[tree] :]
         for first in range(0, chunk.n_rows, CROWD):
-            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, has_gaps)):
+            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, needs)):
                 if votes(chunk, tree, first + row):
                     total, value = totals[np.uint64(first + row)], values[chunk.leaves[row]]
                     for output in range(len(value)):
@@ -59,19 +68,21 @@ def find_leaves(
     trees: Trees, roots: NDArray[np.int64], chunk: Chunk, leaves: NDArray[np.int64]
 ) -> None:
     """Write the leaf that each row reaches in each tree, as (rows, trees) indices into `trees`."""
-    has_gaps = any_missing(chunk)
+    needs = needs_of(chunk)
     for tree in range(len(roots)):
         for first in range(0, chunk.n_rows, CROWD):
-            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, has_gaps)):
+            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, needs)):
                 leaves[first + row, tree] = roots[tree] + chunk.leaves[row]
 
 
 @helper
-def any_missing(chunk: Chunk) -> bool:
+def needs_of(chunk: Chunk) -> int:
+    if chunk.width > chunk.n_features:
+        return CATEGORIES
     found = False
     for cell in range(len(chunk.cells)):
         found |= np.isnan(chunk.cells[cell])
-    return found
+    return GAPS if found else PLAIN
 
 
 @helper
@@ -80,22 +91,24 @@ def votes(chunk: Chunk, tree: int, row: int) -> bool:
 
 
 @helper
-def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps: bool) -> int:
+def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, needs: int) -> int:
     """Take the crowd of rows from `first` to their leaves, without branching. Returns its size."""
     size, n_walking = min(CROWD, chunk.n_rows - first), np.uint64(0)
     for row in range(size):
         walker = chunk.walkers[n_walking]
-        walker["row"], walker["first_cell"], walker["node"] = row, row * chunk.n_features, 0
+        walker["row"], walker["first_cell"], walker["node"] = row, row * chunk.width, 0
         n_walking += np.uint64(votes(chunk, tree, first + row))
 
-    cells = chunk.cells[first * chunk.n_features :]
+    cells = chunk.cells[first * chunk.width :]
     while n_walking:
         for _ in range(STRIDE):
-            # With a constant in each branch, rows without gaps are spared the test for them.
-            if has_gaps:
-                step(nodes, cells, chunk.walkers[:n_walking], True)
+            # With a constant in each branch, no step pays for what it does not need.
+            if needs == PLAIN:
+                step(nodes, tree, chunk, cells, n_walking, PLAIN)
+            elif needs == GAPS:
+                step(nodes, tree, chunk, cells, n_walking, GAPS)
             else:
-                step(nodes, cells, chunk.walkers[:n_walking], False)
+                step(nodes, tree, chunk, cells, n_walking, CATEGORIES)
         n_walked, n_walking = n_walking, np.uint64(0)
         for position in range(n_walked):
             walker = chunk.walkers[position]
@@ -108,14 +121,27 @@ def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps:
 
 @helper
 def step(
-    nodes: NDArray[np.void], cells: NDArray[np.float64], walkers: NDArray[np.void], has_gaps: bool
+    nodes: NDArray[np.void],
+    tree: int,
+    chunk: Chunk,
+    cells: NDArray[np.float64],
+    n_walking: np.uint64,
+    needs: int,
 ) -> None:
-    for position in range(len(walkers)):
-        walker = walkers[position]
+    first_slot = np.uint64(chunk.n_features)
+    for position in range(n_walking):
+        walker = chunk.walkers[position]
         node = nodes[walker["node"]]
         question = np.uint64(node["question"])
-        value = cells[walker["first_cell"] + (question >> np.uint64(1))]
+        feature = question >> np.uint64(1)
+        value = cells[walker["first_cell"] + feature]
         goes_right = np.uint64(value > node["threshold"])
-        if has_gaps:
+        if needs >= GAPS:
             goes_right |= np.uint64(np.isnan(value)) & question
+        if needs >= CATEGORIES:
+            # Both answers are worked out and one is masked, since a branch would be a coin toss.
+            is_set = np.uint64(feature >= first_slot)
+            slot = np.uint64(np.int64(cells[walker["first_cell"] + max(feature, first_slot)]))
+            place = chunk.places[np.uint64(tree), slot]
+            goes_right ^= is_set & (goes_right ^ np.uint64(place > node["threshold"]))
         walker["node"] = node["left"] + goes_right
