@@ -1,7 +1,14 @@
 """Values that break forests which round to float32, or compare with a tolerance."""
 
+import copy
+import pickle
+from datetime import date, time, timedelta
+from decimal import Decimal
+
 import numpy as np
+import polars as pl
 import pytest
+from schemas import encode, fit
 from tables import CRITERIA, forest_for, make_problem, tree_for
 
 LARGEST = np.finfo(float).max
@@ -114,6 +121,105 @@ def test_the_callers_arrays_are_left_as_they_were():
     arrays = features, targets, np.linspace(0, 1, 300)
     copies = [array.copy() for array in arrays]
     forest_for("squared_error").fit(*arrays).predict(features)
-    for array, copy in zip(arrays, copies, strict=True):
-        np.testing.assert_array_equal(array, copy)
+    for array, before in zip(arrays, copies, strict=True):
+        np.testing.assert_array_equal(array, before)
         assert array.flags.writeable
+
+
+STEPS = pl.int_range(200, eager=True)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        STEPS + 10**12,
+        STEPS + 2**62,
+        STEPS - 2**62,
+        pl.Series([2**64 - 200 + step for step in range(200)], dtype=pl.UInt64),
+        pl.Series([-(2**63), -1, 0, 2**63 - 2, 2**63 - 1]),
+        pl.Series([Decimal(10**30 + step) for step in range(9)]),
+        (STEPS + 17 * 10**17).cast(pl.Datetime("ns")),
+        (STEPS + 17 * 10**17).cast(pl.Datetime("ns", "Asia/Tokyo")),
+        (STEPS + 17 * 10**14).cast(pl.Datetime("us")),
+        (STEPS + 10**18).cast(pl.Duration("ns")),
+        (STEPS + 8 * 10**13).cast(pl.Time),
+    ],
+    ids=lambda values: str(values.dtype),
+)
+def test_distinct_values_of_a_frame_can_be_told_apart(values):
+    table, targets = values.extend_constant(None, 1).to_frame("x"), np.arange(len(values) + 1)
+    model = tree_for("squared_error").fit(table, targets)
+    np.testing.assert_array_equal(model.predict(table), targets)
+    np.testing.assert_array_equal(model.predict(table[3]), [3])
+
+
+def test_huge_integers_keep_their_order_among_new_ones():
+    big = 2**60
+    later = [0, big, big + 1, big + 2, big + 3, 2**62, None]
+    expected = [-0.5, 0, 0.5, 1, 2, 2.5, np.nan]
+    np.testing.assert_array_equal(encode([big, big + 2, big + 3], later)[:, 0], expected)
+    floats = encode([big, big + 2], [-np.inf, float(big), np.nan, np.inf])
+    np.testing.assert_array_equal(floats[:, 0], [-0.5, 0, np.nan, 1.5])
+
+
+def medley(n_rows):
+    random = np.random.default_rng(0)
+    pools = {
+        "*": ["North", "north ", "South", "East"],
+        'a"b': [1, 2, -200],
+        "float": [0.5, np.nan, np.inf, 3.0],
+        "decimal": [Decimal("1.25"), Decimal("2.50")],
+        "truth": [True, False],
+        "date": [date(2020, 1, 31), date(2021, 7, 1)],
+        "wait": [timedelta(1), timedelta(hours=1)],
+        "clock": [time(1), time(23, 30)],
+        "code": [10, 9, 100],
+    }
+    return pl.DataFrame(
+        {
+            name: pl.Series([*pool, None]).gather(random.integers(len(pool) + 1, size=n_rows))
+            for name, pool in pools.items()
+        }
+    )
+
+
+OPTIONS = [
+    {},
+    {"one_hot": 3, "fill_median": True, "categories": ["code", "truth", "date", "wait", "float"]},
+    {"categories": ["decimal", "clock"], "order": {"code": ["100", 9, 10.0]}, "fill_median": True},
+    {
+        "placeholders": {None: -200, "*": "east", "clock": time(1), "date": "2020-01-31"},
+        "fill": {"truth": "false", "date": date(2000, 1, 1), "wait": timedelta(0), "code": 0.5},
+        "derive": {"half": '"a""b" / 2 + code', "initial": 'LEFT("*", 1)'},
+    },
+]
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_a_row_alone_is_encoded_as_in_a_batch_and_the_table_is_left_alone(options):
+    table = medley(400)
+    schema = fit(table, **options)
+    together = schema.encode(table)
+    for row in range(40):
+        alone = pl.DataFrame([table.row(row, named=True)])  # a gap has no type here
+        np.testing.assert_array_equal(schema.encode(alone)[0], together[row])
+    np.testing.assert_array_equal(schema.features(schema.clean(table)), together)
+    assert schema.encode(table[:0]).shape == (0, len(schema.feature_names))
+    assert table.equals(medley(400))
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+def test_a_schema_can_be_copied_after_use(options):
+    table = medley(400)
+    schema = fit(table, **options)
+    expected = schema.encode(table)
+    for twin in pickle.loads(pickle.dumps(schema)), copy.deepcopy(schema):
+        assert twin == schema
+        np.testing.assert_array_equal(twin.encode(table), expected)
+
+
+def test_no_nan_survives_a_median_fill_even_if_gaps_come_only_later():
+    table = medley(400).with_columns(nothing=None)
+    complete = table.drop_nulls(medley(1).columns).drop_nans("float")
+    for training in table, complete:
+        assert not np.isnan(fit(training, fill_median=True).encode(table)).any()

@@ -8,12 +8,14 @@ from glasswood.errors import DataWarning, InputError
 if TYPE_CHECKING:
     from glasswood.analysis.inspection import inspect
     from glasswood.data.reading.loading import read
+    from glasswood.estimators.encoder import Encoder
     from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
     from glasswood.results.result import Result
     from glasswood.study import Study
 
 __all__ = [
     "DataWarning",
+    "Encoder",
     "InputError",
     "RandomForestClassifier",
     "RandomForestRegressor",
@@ -26,6 +28,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `glasswood --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
+    "Encoder": "estimators.encoder",
     "RandomForestClassifier": "estimators.forests",
     "RandomForestRegressor": "estimators.forests",
     "Result": "results.result",

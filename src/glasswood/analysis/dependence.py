@@ -6,8 +6,10 @@ from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
 from glasswood.data.encoding.columns import CategoryColumn, Column, DateColumn
+from glasswood.data.encoding.derived import Derived
+from glasswood.data.encoding.schema import Schema
 from glasswood.data.target import Target
-from glasswood.errors import InputError, check_count
+from glasswood.errors import InputError, check_count, listing
 from glasswood.results.shapes import MOST_CURVES, Curves
 from glasswood.wording import as_typed, counted, percent, rounded
 
@@ -29,12 +31,21 @@ def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
     chosen = case.sample(n_training, check_count("rows", rows))
     features = np.ascontiguousarray(data.training.features[chosen])
 
-    def mean_at(encoded: NDArray[np.float64]) -> NDArray[np.float64]:
-        features[:, data.schema.features_of[name]] = encoded
+    following, held = followers(data.schema, name)
+    needed = {wanted for step in following for wanted in step.inputs}
+    columns = {wanted: data.training.frame[wanted].gather(chosen) for wanted in needed}
+
+    def mean_at(position: int) -> NDArray[np.float64]:
+        columns[name] = grid.new_from_index(position, len(chosen))
+        for step in following:
+            columns[step.name] = data.schema.recipe.derive(step, columns)
+        for changed in name, *(step.name for step in following):
+            span = data.schema.features_of[changed]
+            features[:, span] = data.schema.encode_column(columns[changed])
         mean: NDArray[np.float64] = target.in_own_units(case.predict(features)).mean(axis=0)
         return mean
 
-    means = np.array([mean_at(encoded) for encoded in np.column_stack(column.encode(grid))])
+    means = np.array([mean_at(position) for position in range(len(grid))])
     output = liveliest_output(means)
     table = pl.DataFrame({"value": grid, "mean": means[:, output]})
     subject = axis_label = f"average predicted {subject_of(target, output)}"
@@ -45,6 +56,12 @@ def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
         table, axis_label = pairs.with_columns(mean=means.ravel()), "average predicted chance"
         if len(target.classes) > MOST_CURVES:
             notes.append(f"The chart shows the {MOST_CURVES} classes that move most.")
+    if following:
+        notes.append(
+            f"Derived from {name}, {listing(step.name for step in following)} changed too."
+        )
+    if held:
+        notes.append(f"Though derived from {name}, {listing(held)} stayed fixed.")
     method = (
         f"{counted(len(chosen), 'training row')} were given each value in turn, with the other "
         "columns left as they are. This is the model's view, not an experiment."
@@ -59,13 +76,27 @@ def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
     )
 
 
+def followers(schema: Schema, name: str) -> tuple[list[Derived], list[str]]:
+    """The columns derived from this one: those that can be derived afresh, and the others."""
+    following, held, affected, at_hand = [], [], {name}, set(schema.names)
+    for step in schema.recipe.derived:
+        if affected.isdisjoint(step.inputs):
+            continue
+        affected.add(step.name)
+        if at_hand >= {step.name, *step.inputs}:  # a Study does not keep dropped columns
+            following.append(step)
+        elif step.name in at_hand:
+            held.append(step.name)
+    return following, held
+
+
 def make_grid(column: Column, seen: pl.Series, points: int) -> tuple[pl.Series, list[str]]:
     """Values that really occur, and a last one for missing if that does."""
     codes = column.encode(seen)[0].fill_nan(None)
     if isinstance(column, CategoryColumn):
         counts = codes.drop_nulls().cast(pl.Int64).alias("code").value_counts()
         commonest = counts.sort("count", "code", descending=[True, False])["code"].head(points)
-        grid = pl.Series(column.name, column.levels, pl.String).gather(commonest.sort())
+        grid = column.values.gather(commonest.sort())
         left_out = f"These are the {points} commonest of {len(column.levels):,} values."
         notes = [left_out] if len(counts) > points else []
     else:

@@ -73,12 +73,13 @@ def prepare(
     inputs = frame.select(cs.all() - cs.by_name([target, *drop], require_all=False))
     training, validation = inputs.filter(~is_held_out), inputs.filter(is_held_out)
     schema = Schema.fit(training, formats)
+    learnt, judged = schema.encode_with_notes(training), schema.encode_with_notes(validation)
     return Prepared(
         schema,
         goal,
         time,
-        Part(training, schema.encode(training), targets[~is_held_out]),
-        Part(validation, schema.encode(validation), targets[is_held_out]),
+        Part(learnt.frame, learnt.features, targets[~is_held_out]),
+        Part(judged.frame, judged.features, targets[is_held_out]),
         description,
         tuple(notes),
     )

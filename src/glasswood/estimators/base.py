@@ -102,7 +102,7 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
         self.schema_ = Schema.fit(loaded.frame, loaded.formats)
         self.n_features_in_ = loaded.frame.width
         self.feature_names_in_ = np.array(self.schema_.names, object)
-        return self.schema_.encode(loaded.frame)
+        return self.schema_.features(loaded.frame)
 
     def _features(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)

@@ -1,18 +1,33 @@
 """The frozen recipe that turns a table's columns into a forest's features."""
 
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from itertools import accumulate, count
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.columns import CategoryColumn, Column, NumberColumn, fit_column
+from glasswood.data.encoding.expansion import Expansion, count_unordered_levels
+from glasswood.data.encoding.options import EncodeOptions
+from glasswood.data.encoding.recipe import Recipe, declared_order
 from glasswood.data.reading.formats import Format
-from glasswood.data.reading.loading import load_like
 from glasswood.data.reading.options import ReadOptions
-from glasswood.errors import InputError, listing, unknown_column
+from glasswood.errors import DataWarning, InputError, unknown_column
+from glasswood.wording import as_typed, counted
+
+NO_OPTIONS, AS_WRITTEN = EncodeOptions(), ReadOptions()
+MOST_COLUMNS_NAMED = 12
+
+
+class Encoded(NamedTuple):
+    frame: pl.DataFrame  # as `Schema.clean` gives it
+    features: NDArray[np.float64]
+    notes: list[str]  # about values that were not taken as they stand
 
 
 @dataclass(frozen=True)
@@ -22,59 +37,146 @@ class Schema:
     A *column* is the user's. A *feature* is one of the numbers that it is encoded as.
     """
 
+    recipe: Recipe
     columns: tuple[Column, ...]
-    formats: dict[str, Format]  # of the columns that a later table must have
+    expansions: dict[str, Expansion]
 
     @classmethod
-    def fit(cls, frame: pl.DataFrame, formats: dict[str, Format]) -> Self:
-        return cls(
-            tuple(fit_column(values) for values in frame.iter_columns()),
-            {name: formats[name] for name in frame.columns},
-        )
+    def fit(
+        cls, frame: pl.DataFrame, formats: dict[str, Format], options: EncodeOptions = NO_OPTIONS
+    ) -> Self:
+        options.check_names(frame.columns)
+        recipe, cleaned = Recipe.fit(frame, formats, options)
+        dropped, declared = set(options.drop), set(options.categories)
+        columns, expansions, expands = [], {}, options.one_hot or options.fill_median
+        for name, (values, written, raw_type) in cleaned.items():
+            if name not in dropped:
+                order = declared_order(values, written, raw_type, options)
+                columns.append(fit_column(values, is_category=name in declared, order=order))
+                if expands and (expansion := Expansion.fit(columns[-1], values, options)):
+                    expansions[name] = expansion
+        if not columns:
+            raise InputError("There is no column to make features of. Add one, or drop fewer.")
+        return cls(recipe, tuple(columns), expansions)
+
+    @property
+    def formats(self) -> dict[str, Format]:
+        """Of the columns that a later table must have."""
+        return self.recipe.formats
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
 
     @property
     def categories(self) -> dict[int, int]:
         """The features that number unordered levels from 0, and how many levels each has."""
         return {
-            self.features_of[column.name].start: len(column.levels)
+            self.features_of[column.name].start: n_levels
             for column in self.columns
-            if isinstance(column, CategoryColumn)
+            if (n_levels := count_unordered_levels(column))
+            and not self.expansions.get(column.name, Expansion()).n_indicators
         }
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.features_of)
-
-    @property
+    @cached_property
     def changes_values(self) -> bool:
         """Whether encoding is more than putting numbers side by side."""
-        return not all(isinstance(column, NumberColumn) for column in self.columns)
+        are_plain = (isinstance(c, NumberColumn) and not c.ranks for c in self.columns)
+        return bool(self.recipe.cleaners or self.recipe.derived or self.expansions) or not all(
+            are_plain
+        )
 
     @cached_property
     def features_of(self) -> dict[str, slice]:
         """Where each column's features stand."""
-        ends = np.cumsum([column.n_features for column in self.columns]).tolist()
-        return {
-            column.name: slice(end - column.n_features, end)
-            for column, end in zip(self.columns, ends, strict=True)
-        }
+        widths = [len(self._feature_names(column)) for column in self.columns]
+        spans = zip(self.names, accumulate(widths), widths, strict=True)
+        return {name: slice(end - width, end) for name, end, width in spans}
+
+    @property
+    def feature_names(self) -> list[str]:
+        """All different. A name that was made up gives way to a column's own."""
+        names, taken = [], set(self.names)
+        for column in self.columns:
+            for name in self._feature_names(column):
+                if name != column.name and name in taken:
+                    name = next(new for n in count(2) if (new := f"{name} ({n})") not in taken)
+                names.append(name)
+                taken.add(name)
+        return names
 
     def column(self, name: str) -> Column:
-        if name not in self.features_of:
+        if name not in self._by_name:
             raise unknown_column(name, self.names)
-        return self.columns[self.names.index(name)]
+        return self._by_name[name]
 
-    def encode(self, table: Any) -> NDArray[np.float64]:
-        """A (rows, features) matrix with NaN for missing. Columns are matched by name."""
-        loaded = load_like(table, self.formats, ReadOptions())
-        loaded.warn()
-        frame, given = loaded.frame, loaded.frame.to_dict()
-        if absent := [name for name in self.names if name not in given]:
-            raise InputError(f"The table lacks {listing(absent)}, which the model was fitted on.")
-        n_features = sum(column.n_features for column in self.columns)
-        matrix = np.empty((len(frame), n_features), order="F")
-        for column in self.columns:
-            first = self.features_of[column.name].start
-            for position, feature in enumerate(column.encode(given[column.name]), start=first):
-                matrix[:, position] = feature.to_numpy()
+    def clean(self, table: Any, options: ReadOptions = AS_WRITTEN) -> pl.DataFrame:
+        """The model's columns of a file or frame: typed, cleaned and derived."""
+        columns, notes = self.recipe.apply(table, options, self._by_name)
+        warn(notes)
+        return pl.DataFrame([columns[name] for name in self._by_name])
+
+    def features(self, cleaned: pl.DataFrame) -> NDArray[np.float64]:
+        """A (rows, features) matrix with NaN for missing, from what `clean` gave."""
+        return self._matrix(cleaned.to_dict())[0]
+
+    def encode(self, table: Any, options: ReadOptions = AS_WRITTEN) -> NDArray[np.float64]:
+        """The features of a file or frame, whose columns are matched by name."""
+        columns, notes = self.recipe.apply(table, options, self._by_name)
+        matrix, more_notes = self._matrix(columns)
+        warn(notes + more_notes)
         return matrix
+
+    def encode_with_notes(self, table: Any, options: ReadOptions = AS_WRITTEN) -> Encoded:
+        """`clean` and `features` at once, with notes in place of warnings."""
+        columns, notes = self.recipe.apply(table, options, self._by_name)
+        matrix, more_notes = self._matrix(columns)
+        frame = pl.DataFrame([columns[name] for name in self._by_name])
+        return Encoded(frame, matrix, notes + more_notes)
+
+    def encode_column(self, values: pl.Series) -> NDArray[np.float64]:
+        """The (rows, features) of the one cleaned column that has this name."""
+        features = self._encode(self.column(values.name), values, [])
+        return np.array(features, np.float64).T
+
+    def _matrix(self, columns: dict[str, pl.Series]) -> tuple[NDArray[np.float64], list[str]]:
+        last = self.columns[-1].name
+        matrix = np.empty((self.features_of[last].stop, len(columns[last])))
+        unseen: list[pl.Series] = []
+        rows = iter(matrix)
+        for column in self.columns:
+            for feature in self._encode(column, columns[column.name], unseen):
+                next(rows)[:] = feature
+        return matrix.T, [unseen_note(unseen)] if unseen else []
+
+    def _encode(
+        self, column: Column, values: pl.Series, unseen: list[pl.Series]
+    ) -> list[NDArray[Any]]:
+        features = [feature.to_numpy() for feature in column.encode(values)]
+        if isinstance(column, CategoryColumn) and len(new := column.unseen(values, features[0])):
+            unseen.append(new)
+        expansion = self.expansions.get(column.name)
+        return expansion.apply(features) if expansion else features
+
+    def _feature_names(self, column: Column) -> list[str]:
+        expansion = self.expansions.get(column.name)
+        return expansion.names(column) if expansion else column.feature_names
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+
+def unseen_note(unseen: list[pl.Series]) -> str:
+    counts = [
+        f"{counted(len(values), 'row')} of {values.name!r} (such as {as_typed(values[0])!r})"
+        for values in sorted(unseen, key=len, reverse=True)[:MOST_COLUMNS_NAMED]
+    ]
+    if len(unseen) > MOST_COLUMNS_NAMED:
+        counts.append(f"some in {counted(len(unseen) - MOST_COLUMNS_NAMED, 'more column')}")
+    return f"Levels not seen in training count as missing: {', '.join(counts)}."
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, DataWarning, stacklevel=4)

@@ -1,0 +1,139 @@
+"""Columns whose values are levels, which are numbered."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.data.encoding.kinds import Kind, narrowed, plain
+from glasswood.data.reading.inference import parse_numbers
+from glasswood.data.reading.levels import find_levels, level_key
+from glasswood.errors import InputError, listing
+from glasswood.wording import as_typed
+
+TEXT = Kind("text")
+FEW_ROWS = 200
+"""A dictionary finds this many values in the time that Polars takes to set out."""
+
+
+@dataclass(frozen=True)
+class CategoryColumn:
+    """Numbered in the order of `levels`. A level first seen later counts as missing."""
+
+    name: str
+    levels: tuple[Any, ...]
+    kind: Kind = TEXT
+    is_ordered: bool = False
+
+    @classmethod
+    def fit(cls, values: pl.Series, kind: Kind) -> Self:
+        if kind == TEXT:
+            return cls(values.name, plain(find_levels(values.cast(pl.String))))
+        return cls(values.name, plain(kind.convert(values.unique()).drop_nulls().sort()), kind)
+
+    @classmethod
+    def in_order(cls, values: pl.Series, levels: pl.Series) -> Self:
+        column = cls(values.name, plain(levels), Kind.of(levels), is_ordered=True)
+        if len(repeated := levels.filter(column.codes(levels) != np.arange(len(levels)))):
+            raise InputError(
+                f"The order of {values.name!r} lists {as_typed(repeated[0])!r} twice. List it once."
+            )
+        if len(unlisted := column.unseen(values, column.codes(values)).unique(maintain_order=True)):
+            raise InputError(
+                f"Column {values.name!r} holds {listing(map(as_typed, unlisted[:1000]))}, which "
+                "its order does not list. List every level with order= or --order."
+            )
+        return column
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [self.name]
+
+    @cached_property
+    def values(self) -> pl.Series:
+        """The levels, in the column's own type."""
+        return narrowed(self.kind.series(self.name, self.levels))
+
+    def encode(self, values: pl.Series) -> list[pl.Series]:
+        return [pl.Series(self.codes(values))]
+
+    def codes(self, values: pl.Series) -> NDArray[np.float64]:
+        values = self._comparable(values)
+        if len(values) <= FEW_ROWS:
+            return self._look_up(values)
+        codes, rest = self._exact_codes(values), values.is_not_null().to_numpy()
+        if (rest := rest & np.isnan(codes)).any():
+            distinct = (values := values.filter(rest)).unique()
+            codes[rest] = values.replace_strict(distinct, self._look_up(distinct)).to_numpy()
+        return codes
+
+    def unseen(self, values: pl.Series, codes: NDArray[np.float64]) -> pl.Series:
+        """Those of the values that have no code, though they are not gaps."""
+        is_lost = np.isnan(codes)
+        if np.count_nonzero(is_lost) == values.null_count():
+            return values.clear()
+        lost = values.filter(is_lost).drop_nulls()
+        if lost.dtype.is_float():
+            return lost.drop_nans()
+        return lost.filter(lost.cast(pl.String).str.strip_chars() != "")
+
+    def as_text(self, values: pl.Series) -> pl.Series:
+        """A batch in which the levels 01 and 2.50 occur, but no word, arrives as 1.0 and 2.5."""
+        if self.kind != TEXT or not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
+            return values
+        known = self.values.gather(pl.Series(self.codes(values), nan_to_null=True).cast(pl.Int64))
+        written = values.cast(pl.String).str.strip_suffix(".0").replace("NaN", None)
+        return known.zip_with(known.is_not_null(), written)
+
+    def _comparable(self, values: pl.Series) -> pl.Series:
+        if self.kind == TEXT:
+            return values if values.dtype.is_numeric() else values.cast(pl.String)
+        if self.kind.family == "numbers":
+            return self.kind.check(values)
+        return self.kind.convert(values).to_physical()
+
+    def _exact_codes(self, values: pl.Series) -> NDArray[np.float64]:
+        """Polars finds the values written just as their level is: as a rule, nearly all."""
+        levels = self.values.to_physical()
+        if values.dtype == pl.String:
+            found = values.cast(self._enum, strict=False).to_physical()
+        elif values.dtype == levels.dtype:
+            found = values.replace_strict(levels, np.arange(len(levels)), default=None)
+        else:
+            return np.full(len(values), np.nan)
+        return found.cast(pl.Float64).to_numpy(writable=True)
+
+    def _look_up(self, values: pl.Series) -> NDArray[np.float64]:
+        keys, codes = values.to_list(), self._by_key
+        if values.dtype == pl.String:
+            keys = [spelling and level_key(spelling) for spelling in keys]
+        elif self.kind == TEXT:
+            codes = self._by_number(set(keys))
+        return np.array([codes.get(key, np.nan) for key in keys], np.float64)
+
+    @cached_property
+    def _enum(self) -> pl.Enum:
+        return pl.Enum(self.values.unique(maintain_order=True))
+
+    @cached_property
+    def _by_key(self) -> dict[Any, int]:
+        keys = map(level_key, self.levels) if self.kind == TEXT else self.levels
+        return {key: code for code, key in enumerate(keys)}
+
+    @cached_property
+    def _numbers(self) -> list[Any]:
+        return parse_numbers(self.values.str.strip_chars()).to_list()
+
+    def _by_number(self, wanted: set[Any]) -> dict[Any, int]:
+        codes: dict[Any, int] = {}
+        for code, number in enumerate(self._numbers):
+            if number is not None and number in wanted and codes.setdefault(number, code) != code:
+                twins = self.levels[codes[number]], self.levels[code]
+                raise InputError(
+                    f"Column {self.name!r} now holds numbers, so its levels {listing(twins)} "
+                    "cannot be told apart. Pass it as text."
+                )
+        return codes

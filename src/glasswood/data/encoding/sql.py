@@ -1,0 +1,69 @@
+"""SQL expressions that are safe to take from a stranger's model file."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import polars as pl
+
+from glasswood.errors import InputError
+
+LONGEST = 4_000
+"""Characters. Polars recurses over an expression, so a far longer one could overflow its stack."""
+
+# Only plain quoting is taken, so that this and Polars cannot disagree on where a quote ends.
+QUOTED = re.compile(r"""(?<![\w&])(?:'[^']*(?<!\\)')+|(?<![\w&])(?:"[^"]*(?<!\\)")+""")
+FOREIGN = re.compile(r"--|/\*|[^\w\s.,()+\-*/%<>=!|&^~:]")
+# Only a query can name a file, and in an expression a query stands right after a bracket.
+QUERY = re.compile(r"(?i)\(\s*(select|with|from|values|table|insert|update|delete|merge)\b")
+# Polars turns these into constants as it parses, so the parsed expression does not show them.
+CLOCK = re.compile(r"(?i)\b(now(?=\s*\()|(current_|local)(date|time|timestamp)\b)")
+
+
+def parse(name: str, sql: str) -> pl.Expr:
+    """The text is vetted first, because merely parsing a subquery can open the file it names."""
+    if not isinstance(sql, str):
+        raise refusal(name, f"its expression must be SQL text, not {type(sql).__name__}.")
+    if len(sql) > LONGEST:
+        raise refusal(name, f"its expression has over {LONGEST:,} characters. Derive it in steps.")
+    code = QUOTED.sub(" ", sql)
+    if found := FOREIGN.search(code):
+        raise refusal(
+            name,
+            f"{found[0]!r} is out of place. Put text in 'single quotes' and a column's name in "
+            '"double quotes", with no prefix, and write no comments.',
+        )
+    if found := QUERY.search(code):
+        raise refusal(
+            name, f'a subquery is not allowed. If {found[1]} is a column, write "{found[1]}".'
+        )
+    if found := CLOCK.search(code):
+        raise refusal(name, f"{found[0]} changes from day to day. Write DATE '2024-01-31' instead.")
+    with explained(name):
+        return pl.sql_expr(sql)
+
+
+def check_row_by_row(name: str, expression: pl.Expr, inputs: pl.Schema) -> None:
+    """Polars' query planner knows which expressions could be run on each row apart."""
+    meta = expression.meta
+    with explained(name):
+        is_local = meta.is_row_separable(schema=inputs) and meta.is_length_preserving(schema=inputs)
+    if not is_local:
+        raise refusal(
+            name,
+            "a row's value must depend on that row alone. That rules out aggregates, windows, "
+            "random numbers and dates read without a format.",
+        )
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise refusal(name, f"{reason}. Correct its expression.") from None
+
+
+def refusal(name: str, cause: str) -> InputError:
+    return InputError(f"Cannot derive column {name!r}: {cause}")
