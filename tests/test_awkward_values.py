@@ -220,6 +220,6 @@ def test_a_schema_can_be_copied_after_use(options):
 
 def test_no_nan_survives_a_median_fill_even_if_gaps_come_only_later():
     table = medley(400).with_columns(nothing=None)
-    complete = table.drop_nulls(medley(1).columns).drop_nans("float")
+    complete = table.fill_nan(0).fill_null(strategy="forward").fill_null(strategy="backward")
     for training in table, complete:
         assert not np.isnan(fit(training, fill_median=True).encode(table)).any()

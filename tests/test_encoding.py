@@ -83,7 +83,7 @@ def test_date_parts_agree_with_pandas(n_rows, zone):
     moments = pd.Series(pd.to_datetime(seconds, unit="s", utc=True)).dt.tz_convert(zone)
     parts = moments.dt
     expected = [seconds / 86400, parts.year, parts.month, parts.isocalendar().week, parts.day]
-    expected += [parts.weekday + 1, parts.dayofyear]
+    expected += [parts.day_of_week + 1, parts.day_of_year]
     for span in "month", "quarter", "year":
         expected += [getattr(parts, f"is_{span}_{end}") for end in ("start", "end")]
     expected.append(parts.hour + parts.minute / 60 + parts.second / 3600)

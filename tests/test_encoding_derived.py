@@ -3,13 +3,17 @@
 import math
 from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 from schemas import cleaned, fit
+from tables import sales
 
 import glasswood as gw
-from glasswood.data.encoding.sql import LONGEST
+from glasswood.analysis.case import Case
+from glasswood.analysis.dependence import dependence
+from glasswood.data.encoding.sql import MOST_OPERATORS
 
 TABLE = {
     "sold": [date(2010, 5, 1), date(2012, 1, 1)],
@@ -93,7 +97,7 @@ def test_a_fraction_in_one_row_does_not_change_the_others():
         ("model - made", "Correct its expression"),
         ("CAST(model AS INT)", "D6-X"),
         ("model = 'open", "out of place"),
-        ("made+" * LONGEST, "in steps"),
+        ("made+" * (MOST_OPERATORS + 1), "in steps"),
         (pl.col("made"), "must be SQL text"),
     ],
     ids=lambda value: str(value)[:30],
@@ -115,15 +119,53 @@ def test_a_bad_expression_is_refused_by_name_and_cause(sql, cause):
     ],
 )
 def test_a_subquery_in_a_saved_model_never_reaches_polars(sql, tmp_path, monkeypatch):
-    (step,) = fit(TABLE, derive={"new": "made"}).recipe.derived
+    (step,) = fit(TABLE, derive={"new": "made"}).recipe.derived.values()
     monkeypatch.setattr(pl, "sql_expr", lambda sql: pytest.fail("It was parsed."))
     with pytest.raises(gw.InputError, match=r"subquery|out of place"):
         replace(step, sql=sql.format(tmp_path / "a.csv")).compute(pl.DataFrame(TABLE).to_dict())
 
 
 def test_the_longest_expression_runs():
-    n_terms = LONGEST // 2
+    n_terms = MOST_OPERATORS + 1
     assert cleaned({"a": [1]}, derive={"b": "+".join("a" * n_terms)})["b"] == [n_terms]
+
+
+@pytest.mark.parametrize("drop", [[], ["region"]])
+def test_any_spelling_of_a_level_derives_the_same_value(drop):
+    table = {"region": ["North", "North", "NORTH ", "South"]}
+    later = {"region": ["NORTH ", "north", "West", None]}
+    found = cleaned(table, later, derive={"cold": "region = 'North'"}, drop=drop)
+    assert found["cold"] == [True, True, False, None]
+
+
+def test_dependence_moves_derived_columns_with_their_source():
+    table = sales(400).with_columns(code=pl.col("size") % 3)
+    table = table.with_columns(
+        pl.when(pl.int_range(pl.len()) % 9 > 0).then(pl.col("size", "region"))
+    )
+    derive = {"area": "size * size", "big": "area > 900", "mixed": "size + EXTRACT(day FROM sold)"}
+    options = {"one_hot": 9, "fill_median": True, "categories": "code", "drop": "sold"}
+    inputs, prices = table.drop("price"), table["price"].to_numpy()
+    schema = fit(inputs, derive=derive, **options)
+    frame, features, _ = schema.encode_with_notes(inputs)
+    model = gw.RandomForestRegressor(5, random_state=0).fit(features, prices)
+    data = SimpleNamespace(
+        schema=schema,
+        target=SimpleNamespace(name="price", classes=None, in_own_units=lambda values: values),
+        training=SimpleNamespace(frame=frame, features=features, targets=prices),
+    )
+    case = Case(data, model.forest_, model.bags_, seed=0, n_threads=1)
+    for name in "region", "code", "big", "size":
+        result = dependence(case, name, rows=400, points=4)
+        assert result.table["value"].has_nulls() == (name != "code")
+        for value, mean in result.table.iter_rows():
+            changed = frame.with_columns(pl.lit(value, frame[name].dtype).alias(name))
+            if name == "size":
+                area = pl.col("size") ** 2
+                changed = changed.with_columns(area=area, big=area > 900)
+            assert mean == pytest.approx(model.predict(schema.features(changed)).mean())
+    assert "'area' and 'big' changed too" in result.notes[0]
+    assert "'mixed' stayed fixed" in result.notes[1]
 
 
 def test_a_derived_column_may_not_replace_a_real_one():

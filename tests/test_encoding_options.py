@@ -73,6 +73,12 @@ def test_placeholders_are_read_by_the_columns_type(values, declared, expected):
     assert cleaned({"x": values}, placeholders={"x": declared}) == {"x": expected}
 
 
+@pytest.mark.parametrize("declared", ["-2.125", "-2,125", -2.125])
+def test_a_value_may_have_a_point_though_the_file_has_commas(declared):
+    table = {"x": ["-2,125", "1,5"]}
+    assert cleaned(table, placeholders={"x": declared}) == {"x": [None, 1.5]}
+
+
 def test_a_placeholder_for_every_column_applies_where_it_fits():
     table = {"n": [0, 5], "word": ["0", "a"], "truth": [False, True], "day": [date(1970, 1, 1)] * 2}
     found = cleaned(table, placeholders=["0", "junk"], derive={"zero": "n - 5"})

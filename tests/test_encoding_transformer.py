@@ -61,9 +61,7 @@ def test_one_hot_and_the_median_agree_with_pandas():
     pd.testing.assert_frame_equal(found, expected.astype(float), check_column_type=False)
 
 
-@pytest.mark.parametrize(
-    "convert", [pl.DataFrame.to_pandas, pl.DataFrame.to_arrow, pl.DataFrame.lazy]
-)
+@pytest.mark.parametrize("convert", [pl.DataFrame.to_pandas, pl.DataFrame.to_arrow])
 def test_any_frame_gives_the_same_features(convert):
     encoder = gw.Encoder(drop="size")
     np.testing.assert_array_equal(

@@ -38,7 +38,7 @@ def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
     def mean_at(position: int) -> NDArray[np.float64]:
         columns[name] = grid.new_from_index(position, len(chosen))
         for step in following:
-            columns[step.name] = data.schema.recipe.derive(step, columns)
+            columns[step.name] = data.schema.recipe.derive(step.name, columns)
         for changed in name, *(step.name for step in following):
             span = data.schema.features_of[changed]
             features[:, span] = data.schema.encode_column(columns[changed])
@@ -79,7 +79,7 @@ def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
 def followers(schema: Schema, name: str) -> tuple[list[Derived], list[str]]:
     """The columns derived from this one: those that can be derived afresh, and the others."""
     following, held, affected, at_hand = [], [], {name}, set(schema.names)
-    for step in schema.recipe.derived:
+    for step in schema.recipe.derived.values():
         if affected.isdisjoint(step.inputs):
             continue
         affected.add(step.name)

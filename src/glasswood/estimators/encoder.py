@@ -36,10 +36,11 @@ class Encoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     day_first: bool | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        for name in "schema_", "feature_names_in_":
-            vars(self).pop(name, None)
-        given = dict(self.get_params())
-        reading, options = ReadOptions(day_first=given.pop("day_first")), EncodeOptions(**given)
+        for name in {"schema_", "feature_names_in_"} & set(vars(self)):
+            delattr(self, name)
+        settings = dict(self.get_params())
+        reading = ReadOptions(day_first=settings.pop("day_first"))
+        options = EncodeOptions(**settings)
         table = X if is_frame(X) else as_frame(X)
         names = names_of(table)
         options.check_names(names)
@@ -53,7 +54,7 @@ class Encoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        if not is_frame(X):
+        if not (is_frame(X) and hasattr(self, "feature_names_in_")):
             X = as_frame(X)
             if X.width != self.n_features_in_:
                 raise InputError(
@@ -102,8 +103,6 @@ def positional(n_columns: int) -> list[str]:
 
 
 def names_of(frame: Any) -> list[str]:
-    if isinstance(frame, pl.LazyFrame):
-        return frame.collect_schema().names()
     return [str(name) for name in getattr(frame, "column_names", frame.columns)]
 
 

@@ -80,12 +80,12 @@ class CategoryColumn:
             return lost.drop_nans()
         return lost.filter(lost.cast(pl.String).str.strip_chars() != "")
 
-    def as_text(self, values: pl.Series) -> pl.Series:
-        """A batch in which the levels 01 and 2.50 occur, but no word, arrives as 1.0 and 2.5."""
-        if self.kind != TEXT or not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
-            return values
+    def respell(self, values: pl.Series) -> pl.Series:
+        """Text as the training rows spelt it, even if the level 01 now arrives as the number 1."""
         known = self.values.gather(pl.Series(self.codes(values), nan_to_null=True).cast(pl.Int64))
-        written = values.cast(pl.String).str.strip_suffix(".0").replace("NaN", None)
+        written = values.cast(pl.String).str.strip_chars().replace("", None)
+        if values.dtype.is_float():
+            written = written.str.strip_suffix(".0").replace("NaN", None)
         return known.zip_with(known.is_not_null(), written)
 
     def _comparable(self, values: pl.Series) -> pl.Series:

@@ -11,7 +11,7 @@ import polars as pl
 
 from glasswood.data.encoding.kinds import Kind, is_empty, narrowed, plain
 from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.reading.formats import Format
+from glasswood.data.reading.formats import Format, format_of
 from glasswood.data.reading.levels import level_key
 from glasswood.data.reading.loading import load, load_like
 from glasswood.data.reading.options import ReadOptions
@@ -48,8 +48,6 @@ class Cleaner:
     def apply(self, values: pl.Series) -> pl.Series:
         is_single = values.dtype == pl.Float32
         values = self.kind.convert(values)
-        if self.kind.name == "text":
-            values = values.str.strip_chars().replace("", None)
         if self.placeholders:
             values = values.set(self._are_placeholders(values, is_single=is_single), None)
         if self.fill is not None:
@@ -111,6 +109,8 @@ def _read_value(value: Any, kind: Kind, written: Format) -> pl.Series | None:
     if kind.name == "text":
         text = str(value).strip()
         return pl.Series([text]) if text and value is not None else None
+    if kind.family == "numbers" and "." in str(value):  # a point, whatever the file's own mark
+        written = format_of(pl.Series(dtype=pl.Float64))
     with suppress(InputError, TypeError, OverflowError, pl.exceptions.PolarsError):
         typed = load_like(pl.DataFrame({"value": [value]}), {"value": written}, ReadOptions())
         found = kind.convert(typed.frame.to_series()).alias("")

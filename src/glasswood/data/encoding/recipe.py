@@ -1,16 +1,17 @@
 """The steps from a table as it comes to the columns that a model uses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import polars as pl
 
+from glasswood.data.encoding.categories import TEXT, CategoryColumn
 from glasswood.data.encoding.cleaning import Cleaner, read_levels, typed_by_fill
-from glasswood.data.encoding.columns import CategoryColumn, Column, has_no_values
+from glasswood.data.encoding.columns import has_no_values
 from glasswood.data.encoding.derived import Derived
 from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.reading.formats import Format, format_of
+from glasswood.data.reading.formats import Format, format_of, is_text
 from glasswood.data.reading.levels import find_levels
 from glasswood.data.reading.loading import load, load_like
 from glasswood.data.reading.options import ReadOptions
@@ -18,6 +19,8 @@ from glasswood.errors import InputError, listing
 
 
 class Cleaned(NamedTuple):
+    """A column of the training rows, and what is known of it from before it was cleaned."""
+
     values: pl.Series
     written: Format
     raw_type: pl.DataType
@@ -25,47 +28,38 @@ class Cleaned(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    formats: dict[str, Format]  # of the columns that a later table must have
-    cleaners: dict[str, Cleaner]
-    derived: tuple[Derived, ...]
-    ignored: tuple[str, ...]  # these had no values in training
+    """`fit` fills it in, and nothing changes it afterwards."""
+
+    formats: dict[str, Format] = field(default_factory=dict)  # of the columns that a table needs
+    spellings: dict[str, CategoryColumn] = field(default_factory=dict)  # of text that is worked on
+    cleaners: dict[str, Cleaner] = field(default_factory=dict)
+    derived: dict[str, Derived] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)  # these had no values in training
 
     @classmethod
     def fit(
         cls, frame: pl.DataFrame, formats: Mapping[str, Format], options: EncodeOptions
     ) -> tuple[Self, dict[str, Cleaned]]:
         """The recipe, and what it makes of the training rows."""
-        cleaned: dict[str, Cleaned] = {}
-        cleaners, derived, ignored, unread = {}, [], [], options.unread
-
-        def add(values: pl.Series, written: Format, options: EncodeOptions) -> None:
-            if values.name in options.fill and has_no_values(values):
-                values, written = typed_by_fill(values, options.fill[values.name])
-            raw_type = values.dtype
-            if cleaner := Cleaner.fit(values, written, options):
-                cleaners[values.name], values = cleaner, cleaner.apply(values)
-            cleaned[values.name] = Cleaned(values, written, raw_type)
-
-        kept = {}
+        recipe, cleaned, unread, inputs = cls(), {}, options.unread, options.derived_from
         for name, values in frame.to_dict().items():
-            if name not in unread:
-                add(values, formats[name], options)
-                kept[name] = cleaned[name].written
-                if has_no_values(cleaned[name].values):
-                    ignored.append(name)
-                    kept[name] = format_of(pl.Series(dtype=pl.String))  # which any values fit
+            if name in unread:
+                continue
+            cleaned[name] = found = recipe._learn(values, formats[name], options, name in inputs)
+            recipe.formats[name] = found.written
+            if has_no_values(found.values):
+                recipe.ignored.append(name)
+                recipe.formats[name] = format_of(pl.Series(dtype=pl.String))  # any values fit it
         # A placeholder for every column is about the file, and a result may equal it by chance.
         by_name = replace(options, placeholders={**options.placeholders, None: ()})
         for name, sql in options.derive.items():
             columns = {name: column.values for name, column in cleaned.items()}
-            derived.append(Derived.fit(name, sql, columns))
-            values = derived[-1].compute(columns)
-            add(values, format_of(values), by_name)
-        return cls(kept, cleaners, tuple(derived), tuple(ignored)), cleaned
+            recipe.derived[name] = Derived.fit(name, sql, columns)
+            values = recipe.derived[name].compute(columns)
+            cleaned[name] = recipe._learn(values, format_of(values), by_name, is_input=False)
+        return recipe, cleaned
 
-    def apply(
-        self, table: Any, options: ReadOptions, fitted: Mapping[str, Column]
-    ) -> tuple[dict[str, pl.Series], list[str]]:
+    def apply(self, table: Any, options: ReadOptions) -> tuple[dict[str, pl.Series], list[str]]:
         """A later table's columns and the derived ones, and notes on what was done to them."""
         loaded = load_like(table, self.formats, options)
         columns, notes = loaded.frame.to_dict(), list(loaded.notes)
@@ -76,22 +70,32 @@ class Recipe:
             notes.append(f"Ignored {listing(filled)}, which had no values in training.")
         for name in self.ignored:
             columns[name] = pl.Series(name, dtype=pl.Float64).clear(len(columns[name]))
-        for name in {*self.cleaners, *(name for step in self.derived for name in step.inputs)}:
+        for name in self.spellings | self.cleaners:
             if name in columns:
-                column = fitted.get(name)
-                if isinstance(column, CategoryColumn):
-                    columns[name] = column.as_text(columns[name])
                 columns[name] = self._clean(columns[name])
-        for step in self.derived:
-            columns[step.name] = self.derive(step, columns)
+        for name in self.derived:
+            columns[name] = self.derive(name, columns)
         return columns, notes
 
-    def derive(self, step: Derived, columns: Mapping[str, pl.Series]) -> pl.Series:
-        return self._clean(step.compute(columns))
+    def derive(self, name: str, columns: Mapping[str, pl.Series]) -> pl.Series:
+        return self._clean(self.derived[name].compute(columns))
+
+    def _learn(
+        self, values: pl.Series, written: Format, options: EncodeOptions, is_input: bool
+    ) -> Cleaned:
+        name = values.name
+        if name in options.fill and has_no_values(values):
+            values, written = typed_by_fill(values, options.fill[name])
+        if cleaner := Cleaner.fit(values, written, options):
+            self.cleaners[name] = cleaner
+        if (cleaner or is_input) and is_text(values):
+            self.spellings[name] = CategoryColumn.fit(values, TEXT)
+        return Cleaned(self._clean(values), written, values.dtype)
 
     def _clean(self, values: pl.Series) -> pl.Series:
-        cleaner = self.cleaners.get(values.name)
-        return cleaner.apply(values) if cleaner else values
+        name = values.name
+        values = self.spellings[name].respell(values) if name in self.spellings else values
+        return self.cleaners[name].apply(values) if name in self.cleaners else values
 
     def _is_filled(self, values: pl.Series) -> bool:
         """Text such as NA, or a placeholder, is no filling."""

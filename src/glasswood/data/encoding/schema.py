@@ -112,7 +112,7 @@ class Schema:
 
     def clean(self, table: Any, options: ReadOptions = AS_WRITTEN) -> pl.DataFrame:
         """The model's columns of a file or frame: typed, cleaned and derived."""
-        columns, notes = self.recipe.apply(table, options, self._by_name)
+        columns, notes = self.recipe.apply(table, options)
         warn(notes)
         return pl.DataFrame([columns[name] for name in self._by_name])
 
@@ -122,14 +122,14 @@ class Schema:
 
     def encode(self, table: Any, options: ReadOptions = AS_WRITTEN) -> NDArray[np.float64]:
         """The features of a file or frame, whose columns are matched by name."""
-        columns, notes = self.recipe.apply(table, options, self._by_name)
+        columns, notes = self.recipe.apply(table, options)
         matrix, more_notes = self._matrix(columns)
         warn(notes + more_notes)
         return matrix
 
     def encode_with_notes(self, table: Any, options: ReadOptions = AS_WRITTEN) -> Encoded:
         """`clean` and `features` at once, with notes in place of warnings."""
-        columns, notes = self.recipe.apply(table, options, self._by_name)
+        columns, notes = self.recipe.apply(table, options)
         matrix, more_notes = self._matrix(columns)
         frame = pl.DataFrame([columns[name] for name in self._by_name])
         return Encoded(frame, matrix, notes + more_notes)

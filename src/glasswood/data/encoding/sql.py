@@ -8,9 +8,10 @@ import polars as pl
 
 from glasswood.errors import InputError
 
-LONGEST = 4_000
-"""Characters. Polars recurses over an expression, so a far longer one could overflow its stack."""
+LONGEST, MOST_OPERATORS = 4_000, 200
+"""Polars' time to parse a chain of operators grows with the cube of its length."""
 
+OPERATOR = re.compile(r"(?i)[-+*/%<>=!|&^~:]+|\b(?:and|or|is|not|in|like)\b")
 # Only plain quoting is taken, so that this and Polars cannot disagree on where a quote ends.
 QUOTED = re.compile(r"""(?<![\w&])(?:'[^']*(?<!\\)')+|(?<![\w&])(?:"[^"]*(?<!\\)")+""")
 FOREIGN = re.compile(r"--|/\*|[^\w\s.,()+\-*/%<>=!|&^~:]")
@@ -24,9 +25,10 @@ def parse(name: str, sql: str) -> pl.Expr:
     """The text is vetted first, because merely parsing a subquery can open the file it names."""
     if not isinstance(sql, str):
         raise refusal(name, f"its expression must be SQL text, not {type(sql).__name__}.")
-    if len(sql) > LONGEST:
-        raise refusal(name, f"its expression has over {LONGEST:,} characters. Derive it in steps.")
-    code = QUOTED.sub(" ", sql)
+    code = QUOTED.sub(" ", sql[:LONGEST])
+    if len(sql) > LONGEST or len(OPERATOR.findall(code)) > MOST_OPERATORS:
+        limits = f"{LONGEST:,} characters or {MOST_OPERATORS} operators"
+        raise refusal(name, f"its expression has over {limits}. Derive it in steps.")
     if found := FOREIGN.search(code):
         raise refusal(
             name,
