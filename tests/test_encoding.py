@@ -38,6 +38,15 @@ def test_levels_that_arrive_as_numbers_keep_their_codes(n_copies, options):
         encode(["01", "1", "X"], [1])
 
 
+@pytest.mark.parametrize("n_levels", [30, 8_000])
+def test_levels_are_numbered_alphabetically_whatever_their_case(n_levels):
+    letters = np.random.default_rng(0).choice(list("aBcDéF"), (n_levels, 7))
+    words = ["".join(word) for word in letters]
+    expected = pd.factorize(pd.Series(words).str.lower(), sort=True)[0]
+    np.testing.assert_array_equal(encode(words, words)[:, 0], expected)
+    np.testing.assert_array_equal(encode(words, [w.upper() for w in words])[:, 0], expected)
+
+
 def test_a_column_may_not_change_its_kind():
     with pytest.raises(gw.InputError, match="held durations"):
         encode([timedelta(1), timedelta(2)], [1.5])

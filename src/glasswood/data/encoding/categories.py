@@ -18,6 +18,8 @@ TEXT = Kind("text")
 FEW_ROWS = 200
 """A dictionary finds this many values in the time that Polars takes to set out."""
 
+FEW_LEVELS = 5_000
+
 
 @dataclass(frozen=True)
 class CategoryColumn:
@@ -31,7 +33,7 @@ class CategoryColumn:
     @classmethod
     def fit(cls, values: pl.Series, kind: Kind) -> Self:
         if kind == TEXT:
-            return cls(values.name, plain(find_levels(values.cast(pl.String))))
+            return cls(values.name, text_levels(values.cast(pl.String)))
         return cls(values.name, plain(kind.convert(values.unique()).drop_nulls().sort()), kind)
 
     @classmethod
@@ -64,9 +66,10 @@ class CategoryColumn:
         values = self._comparable(values)
         if len(values) <= FEW_ROWS:
             return self._look_up(values)
-        codes, rest = self._exact_codes(values), values.is_not_null().to_numpy()
-        if (rest := rest & np.isnan(codes)).any():
-            distinct = (values := values.filter(rest)).unique()
+        codes = self._exact_codes(values)
+        if np.count_nonzero(rest := np.isnan(codes)) > values.null_count():
+            values = values.filter(rest)
+            distinct = values.unique()
             codes[rest] = values.replace_strict(distinct, self._look_up(distinct)).to_numpy()
         return codes
 
@@ -137,3 +140,13 @@ class CategoryColumn:
                     "cannot be told apart. Pass it as text."
                 )
         return codes
+
+
+def text_levels(text: pl.Series) -> tuple[str, ...]:
+    """Counting spellings is slow to start, and needless if no two of them are one level."""
+    if len(distinct := text.unique()) <= FEW_LEVELS:
+        spellings = [spelling for spelling in distinct.to_list() if spelling]
+        by_key = dict(zip(map(level_key, spellings), spellings, strict=True))
+        if len(by_key) == len(spellings):
+            return tuple(by_key[key] for key in sorted(by_key) if key)
+    return plain(find_levels(text))

@@ -31,9 +31,8 @@ class EmptyColumn:
 Column: TypeAlias = NumberColumn | CategoryColumn | DateColumn | EmptyColumn
 
 
-def fit_column(values: pl.Series, *, is_category: bool, order: pl.Series | None) -> Column:
-    if has_no_values(values):
-        return EmptyColumn(values.name)
+def fit_column(values: pl.Series, order: pl.Series | None, *, is_category: bool) -> Column:
+    """For a column that has some values."""
     if order is not None:
         return CategoryColumn.in_order(values, order)
     kind = Kind.of(values)

@@ -24,6 +24,16 @@ class Cleaned(NamedTuple):
     values: pl.Series
     written: Format
     raw_type: pl.DataType
+    is_empty: bool
+
+    def order(self, options: EncodeOptions) -> pl.Series | None:
+        """The levels from low to high, if the user or the column's type gives them."""
+        name = self.values.name
+        if name in options.order:
+            return read_levels(options.order[name], self.values, self.written)
+        if isinstance(self.raw_type, pl.Enum) and name not in options.categories:
+            return find_levels(self.raw_type.categories.cast(self.raw_type))
+        return None
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,7 @@ class Recipe:
                 continue
             cleaned[name] = found = recipe._learn(values, formats[name], options, name in inputs)
             recipe.formats[name] = found.written
-            if has_no_values(found.values):
+            if found.is_empty:
                 recipe.ignored.append(name)
                 recipe.formats[name] = format_of(pl.Series(dtype=pl.String))  # any values fit it
         # A placeholder for every column is about the file, and a result may equal it by chance.
@@ -90,7 +100,8 @@ class Recipe:
             self.cleaners[name] = cleaner
         if (cleaner or is_input) and is_text(values):
             self.spellings[name] = CategoryColumn.fit(values, TEXT)
-        return Cleaned(self._clean(values), written, values.dtype)
+        cleaned = self._clean(values)
+        return Cleaned(cleaned, written, values.dtype, has_no_values(cleaned))
 
     def _clean(self, values: pl.Series) -> pl.Series:
         name = values.name
@@ -106,18 +117,3 @@ class Recipe:
             return not has_no_values(self._clean(typed))
         except InputError:
             return True
-
-
-def declared_order(
-    values: pl.Series, written: Format, raw_type: pl.DataType, options: EncodeOptions
-) -> pl.Series | None:
-    """The levels from low to high, if the user or the column's type gives them."""
-    if values.name in options.order:
-        return (
-            None
-            if has_no_values(values)
-            else read_levels(options.order[values.name], values, written)
-        )
-    if isinstance(raw_type, pl.Enum) and values.name not in options.categories:
-        return find_levels(raw_type.categories.cast(raw_type))
-    return None

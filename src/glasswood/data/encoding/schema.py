@@ -11,10 +11,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.encoding.columns import CategoryColumn, Column, NumberColumn, fit_column
+from glasswood.data.encoding.columns import (
+    CategoryColumn,
+    Column,
+    EmptyColumn,
+    NumberColumn,
+    fit_column,
+)
 from glasswood.data.encoding.expansion import Expansion, count_unordered_levels
 from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.encoding.recipe import Recipe, declared_order
+from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.reading.formats import Format
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import DataWarning, InputError, unknown_column
@@ -49,12 +55,17 @@ class Schema:
         recipe, cleaned = Recipe.fit(frame, formats, options)
         dropped, declared = set(options.drop), set(options.categories)
         columns, expansions, expands = [], {}, options.one_hot or options.fill_median
-        for name, (values, written, raw_type) in cleaned.items():
-            if name not in dropped:
-                order = declared_order(values, written, raw_type, options)
-                columns.append(fit_column(values, is_category=name in declared, order=order))
-                if expands and (expansion := Expansion.fit(columns[-1], values, options)):
-                    expansions[name] = expansion
+        for name, found in cleaned.items():
+            if name in dropped:
+                continue
+            column = (
+                EmptyColumn(name)
+                if found.is_empty
+                else fit_column(found.values, found.order(options), is_category=name in declared)
+            )
+            columns.append(column)
+            if expands and (expansion := Expansion.fit(column, found.values, options)):
+                expansions[name] = expansion
         if not columns:
             raise InputError("There is no column to make features of. Add one, or drop fewer.")
         return cls(recipe, tuple(columns), expansions)
