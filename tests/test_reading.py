@@ -116,6 +116,7 @@ def test_an_open_file_is_read():
         (",a\nx,b\ny,c\n", ["(row label)", "a"], 2),
         ("a,,\n1,2,3\n4,5,6\n", ["a", "column_2", "column_3"], 2),
         ("a,a,a_2,,b\n1,2,3,4,\n", ["a", "a_3", "a_2", "column_4", "b"], 1),
+        ("x^2,y\nx^a,1\n", ["x^2", "y"], 1),
         ('*,"x\ny"\n1,a\n', ["*", "x\ny"], 1),
         ("full name\nAnn Lee\n\nBo Li\n", ["full name"], 2),
         ("a   b\n1.5  2\n 3   4\n", ["a", "b"], 2),

@@ -10,44 +10,58 @@ from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
 
-BLOCK_BYTES = 1 << 17  # small enough to stay in the cache through several passes
-QUOTE, ZERO = ord('"'), ord("0")
-IS_DATE_MARK = np.isin(np.arange(256), list(b"-./:"))
+BLOCK_BYTES = 1 << 18  # small enough to stay in the cache for several passes
+QUOTE, COMMA, ZERO = b'",0'
+DATE_MARKS = b"-./:"
 
 
 def has_short_rows(body: Bytes, cells: pl.DataFrame, separator: str) -> bool:
     if not cells.to_series(-1).has_nulls():
         return False
+    blocks = (body[start : start + BLOCK_BYTES] for start in range(0, len(body), BLOCK_BYTES))
     n_separators, is_quoted = 0, False
-    for start in range(0, len(body), BLOCK_BYTES):
-        block = body[start : start + BLOCK_BYTES]
-        is_separator = block == ord(separator)
+    for block in blocks:
+        is_separator, is_quote = block == ord(separator), block == QUOTE
+        if is_quoted or is_quote.any():
+            inside = within_quotes(is_quote, is_quoted)
+            is_separator &= ~inside
+            is_quoted = bool(inside[-1])
         n_separators += int(np.count_nonzero(is_separator))
-        if len(quotes := np.flatnonzero(block == QUOTE)) or is_quoted:
-            edges = np.concatenate([[0], quotes, [len(block)]])[1 - is_quoted :]
-            before = np.searchsorted(np.flatnonzero(is_separator), edges)
-            n_separators -= np.diff(before)[::2].sum()
-            is_quoted ^= len(quotes) % 2 == 1
-    return bool(n_separators != len(cells) * (cells.width - 1))
+    return n_separators != len(cells) * (cells.width - 1)
+
+
+def within_quotes(is_quote: NDArray[np.bool_], starts_within: bool) -> NDArray[np.bool_]:
+    """The running parity of the quotes, worked out for eight bytes at a time."""
+    bits = np.packbits(is_quote, bitorder="little")
+    bits[0] ^= starts_within
+    for shift in 1, 2, 4:
+        bits ^= bits << shift
+    bits[1:] ^= 255 * np.bitwise_xor.accumulate(bits[:-1] >> 7)
+    return np.unpackbits(bits, count=len(is_quote), bitorder="little").view(np.bool_)
 
 
 def count_leading_zeros(body: Bytes, separator: str) -> int:
-    """How often a 0 and another digit follow a separator, a quote or white space."""
-    total = 0
+    """How often a 0 and another digit start a word, other than a date or a time."""
+    is_date_mark = np.isin(np.arange(256), list(DATE_MARKS.replace(separator.encode(), b"")))
+    total = int(body[0] == ZERO and body[1:2].tobytes().isdigit())
     for start in range(0, len(body), BLOCK_BYTES):
         block = body[start : start + BLOCK_BYTES + 2]
-        before = block[:-2]
-        found = (before == ord(separator)) | (before <= QUOTE)
+        found = block[:-2] <= COMMA  # as are white space and quotes
+        if ord(separator) > COMMA:
+            found |= block[:-2] == ord(separator)
         found &= block[1:-1] == ZERO
-        found &= block[2:] - ZERO < 10
+        found &= block[2:] >= ZERO
         if found.any():
-            after = body.take(start + 3 + np.flatnonzero(found), mode="clip")
-            total += int(np.count_nonzero(~IS_DATE_MARK[after]))
+            zeros = start + 1 + np.flatnonzero(found)
+            is_code = (body[zeros + 1] < ZERO + 10) & ~is_date_mark[
+                body.take(zeros + 2, mode="clip")
+            ]
+            total += int(np.count_nonzero(is_code))
     return total
 
 
 def hides_codes(n_leading_zeros: int, cells: pl.DataFrame, separator: str) -> bool:
-    pattern = rf'(?:^|[\x00-"\x{ord(separator):02x}])0[0-9](?:[^-./:]|$)'
+    pattern = rf"(?:^|[\x00-,\x{ord(separator):02x}])0[0-9](?:[^{DATE_MARKS.decode()}]|$)"
     texts = [column for column in cells if column.dtype == pl.String] if n_leading_zeros else []
     for column in sorted(texts, key=lambda column: -count(column.head(1000), pattern)):
         if n_leading_zeros > 0:

@@ -3,17 +3,20 @@
 import codecs
 import re
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from glasswood.data.reading.options import option
+from glasswood.data.reading.sources import Content
 from glasswood.errors import InputError
 
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-BLOCK_BYTES = 1 << 16
-ENOUGH_BLOCKS = 8
+BLOCK_BYTES = 1 << 18
+ENOUGH_BLOCKS = 2
+LAST_ASCII = 127
 
 
-def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
+def as_utf8(content: Content, name: str, encoding: str | None) -> tuple[Content, str]:
     """The text, and the name of the encoding that it had."""
     if encoding is None:
         matches = from_bytes(excerpt(content), cp_isolation=USUAL_ENCODINGS)
@@ -25,29 +28,27 @@ def as_utf8(content: bytes, name: str, encoding: str | None) -> tuple[bytes, str
     encoding = codecs.lookup(encoding).name
     if encoding != "utf-8":
         content = decode(content, name, encoding).encode()
-    content = content.removeprefix(codecs.BOM_UTF8)
     if re.search(rb"\r[^\n]", content[:BLOCK_BYTES]):
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        content = bytes(content).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content, encoding
 
 
-def excerpt(content: bytes) -> bytes:
+def excerpt(content: Content) -> bytes:
     """A large file, less the blocks of ASCII, which would take long and tell nothing."""
-    blocks: list[bytes] = []
+    codes, blocks = np.frombuffer(content, np.uint8), []
     for start in range(0, len(content), BLOCK_BYTES):
-        block = content[start : start + BLOCK_BYTES]
-        if start == 0 or not block.isascii():
-            blocks.append(block)
-            if len(blocks) >= ENOUGH_BLOCKS and block[-2:].isascii():  # not within a character
+        if start == 0 or codes[start : start + BLOCK_BYTES].max() > LAST_ASCII:
+            blocks.append(content[start : start + BLOCK_BYTES])
+            if len(blocks) >= ENOUGH_BLOCKS and blocks[-1][-2:].isascii():  # between characters
                 break
     return b"".join(blocks)
 
 
-def decode(content: bytes, name: str, encoding: str = "utf-8") -> str:
+def decode(content: Content, name: str, encoding: str = "utf-8") -> str:
     try:
-        return content.decode(encoding)
+        return str(content, encoding)
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = content[: error.start].count(b"\n") + 1
         raise unknown_encoding(f"{name}: line {line:,} is not in {encoding}") from None
 
 

@@ -9,7 +9,8 @@ import io
 import math
 import re
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import numpy as np
@@ -19,12 +20,18 @@ from glasswood.data.reading.audit import count_leading_zeros, has_short_rows, hi
 from glasswood.data.reading.decoding import as_utf8, decode
 from glasswood.data.reading.layout import Layout, find_layout, split
 from glasswood.data.reading.options import NAMED_SEPARATORS, ReadOptions, option
+from glasswood.data.reading.sources import Content, for_polars, starts_with
+from glasswood.data.reading.spellings import BLANKS
 from glasswood.data.reading.table import Table
 from glasswood.data.reading.trimming import MOST_REMARKS, are_empty_rows, count_remarks, trim
 from glasswood.errors import InputError
 from glasswood.wording import counted
 
-MOST_RETRIES = 2
+MOST_ATTEMPTS = 3
+NOT_A_NUMBER = re.compile(
+    r"(?s)parse `(?P<value>.*)` as dtype `[if]64` at column '(?P<column>\d+)'"
+)
+TAKEN_FOR_ZLIB = b"x^"  # as in a column named x^2, from which Polars would make an empty table
 OTHER_FORMATS = {
     rb'\s*(\[\s*)?\{\s*"': "JSON",
     rb"\s*<(\?xml|!doctype|html|table)": "HTML or XML",
@@ -34,16 +41,18 @@ OTHER_FORMATS = {
 
 
 def read_delimited(
-    content: bytes, name: str, options: ReadOptions, as_text: Collection[str]
+    content: Content, name: str, options: ReadOptions, as_text: Collection[str]
 ) -> Table:
     for mark, kind in OTHER_FORMATS.items():
         if re.match(mark, content, re.IGNORECASE):
             raise InputError(f"{name} is {kind}. Save it as CSV, Parquet, Feather or a workbook.")
     text, encoding = as_utf8(content, name, options.encoding)
     layout = find_layout(text, name, options, as_text)
-    cells = None if layout.has_padded_quotes else read_regular(text, layout)
+    cells = read_regular(text, layout)
     if cells is None:
-        cells = read_irregular(decode(text, name), name, layout, options.skip_footer)
+        cells = read_irregular(
+            decode(text, name).removeprefix("\ufeff"), name, layout, options.skip_footer
+        )
     table = trim(cells, layout.header, options)
     table.separator = layout.separator
     table.marks = {"."} if pl.Float64 in cells.dtypes else set()
@@ -54,69 +63,71 @@ def read_delimited(
     return table
 
 
-def read_regular(text: bytes, layout: Layout) -> pl.DataFrame | None:
+def read_regular(text: Content, layout: Layout) -> pl.DataFrame | None:
     """The cells, if every line is a full row of well-formed CSV."""
-    lines = io.BytesIO(text)
-    start = sum(map(len, islice(lines, layout.n_lines_above)))
-    if start == len(text) or (cells := parse_what_is_plain(text, layout)) is None:
+    body = np.frombuffer(text, np.uint8)[layout.offset :]
+    if layout.has_padded_quotes or len(body) == 0 or starts_with(text, TAKEN_FOR_ZLIB):
         return None
-    tail = text[-1000:]
-    n_empty_lines = max(0, tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1)
-    cells = cells.head(len(cells) - n_empty_lines)
-    content = np.frombuffer(text, np.uint8)
-    if has_short_rows(content[start:], cells, layout.separator):
+    with ThreadPoolExecutor(1) as beside:
+        has_integers = pl.Int64 in layout.dtypes
+        zeros = beside.submit(count_leading_zeros, body, layout.separator) if has_integers else None
+        cells = parse_what_is_plain(text, layout)
+    if cells is None or has_short_rows(body, cells, layout.separator):
         return None
-    if set(cells.dtypes) != {pl.String} and are_empty_rows(cells) is not None:
-        # Only the text can tell an empty row from one of NA.
-        return parse(text, layout, [pl.String] * cells.width).head(len(cells))
-    if pl.Int64 in cells.dtypes:
-        n_zeros = count_leading_zeros(content[max(0, start - 1) :], layout.separator)
-        if hides_codes(n_zeros, cells, layout.separator):
-            whole = [at for at, dtype in enumerate(cells.dtypes) if dtype == pl.Int64]
-            again = parse(text, layout, [pl.String] * cells.width, whole).head(len(cells))
-            cells = cells.with_columns(again.get_columns())
+    as_text = layout._replace(dtypes=[pl.String] * cells.width)
+    if are_empty_rows(cells) is not None and set(cells.dtypes) != {pl.String}:
+        return parse(text, as_text)  # only the text can tell an empty row from one of NA
+    if zeros and pl.Int64 in cells.dtypes and hides_codes(zeros.result(), cells, layout.separator):
+        whole = [at for at, dtype in enumerate(cells.dtypes) if dtype == pl.Int64]
+        cells = cells.with_columns(parse(text, as_text, whole).get_columns())
     # A sum is the quickest way to find a NaN.
     spoilt = [column for column in cells if column.dtype == pl.Float64 and math.isnan(column.sum())]
     return cells.with_columns(column.fill_nan(None) for column in spoilt) if spoilt else cells
 
 
-def parse_what_is_plain(text: bytes, layout: Layout) -> pl.DataFrame | None:
-    """A column that fails is taken as text in the next attempt; after a few, all columns are."""
-    dtypes, n_retries = list(layout.dtypes), 0
-    while True:
+def parse_what_is_plain(text: Content, layout: Layout) -> pl.DataFrame | None:
+    """Each failure teaches a spelling of missing, or a column to take as text. At last all are."""
+    for _ in range(MOST_ATTEMPTS):
         try:
-            return parse(text, layout, dtypes)
+            return parse(text, layout)
         except pl.exceptions.PolarsError as error:
-            failed = re.search(r"as dtype `[if]64` at column '(\d+)'", str(error))
-            if not failed or set(dtypes) == {pl.String}:
+            if not (failed := NOT_A_NUMBER.search(str(error))):
                 return None
-            dtypes[int(failed[1])] = pl.String
-            if (n_retries := n_retries + 1) > MOST_RETRIES:
-                dtypes = [pl.String] * len(dtypes)
+        if layout.gap is None and failed["value"].lower() in BLANKS:
+            layout = layout._replace(gap=failed["value"])
+        else:
+            dtypes = list(layout.dtypes)
+            dtypes[int(failed["column"])] = pl.String
+            layout = layout._replace(dtypes=dtypes)
+    try:
+        return parse(text, layout._replace(dtypes=[pl.String] * len(layout.dtypes)))
+    except pl.exceptions.PolarsError:
+        return None
 
 
-def parse(
-    text: bytes,
-    layout: Layout,
-    dtypes: Sequence[type[pl.DataType]],
-    columns: list[int] | None = None,
-) -> pl.DataFrame:
-    schema = {str(at): dtype for at, dtype in enumerate(dtypes)}
-    return pl.read_csv(
-        text,
+def parse(text: Content, layout: Layout, columns: list[int] | None = None) -> pl.DataFrame:
+    schema = {str(at): dtype for at, dtype in enumerate(layout.dtypes)}
+    gaps = {at: layout.gap for at, dtype in schema.items() if layout.gap and dtype != pl.String}
+    cells = pl.read_csv(
+        for_polars(text),
         has_header=False,
         separator=layout.separator,
         skip_lines=layout.n_lines_above,
         schema=schema,
-        null_values={at: layout.gap for at, dtype in schema.items() if dtype != pl.String} or None,
+        null_values=gaps or None,
         columns=columns,
+        glob=False,
     )
+    tail = text[-1000:]
+    n_empty_lines = tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1
+    return cells.head(-n_empty_lines) if n_empty_lines > 0 else cells
 
 
 def read_irregular(text: str, name: str, layout: Layout, skip_footer: int | None) -> pl.DataFrame:
     """Mend what is harmless, such as empty lines and the quote in 12" pipe, and refuse the rest."""
     width, mended = len(layout.dtypes), io.StringIO()
     writer = csv.writer(mended, delimiter=layout.separator, lineterminator="\n")
+    writer.writerow(range(width))  # so that no cell is at the very start
     lines = islice(io.StringIO(text, newline=None), layout.n_lines_above, None)
     last_rows: deque[list[str]] = deque(maxlen=2 * MOST_REMARKS)
     fault, n_rows_from_fault = None, 0
@@ -138,7 +149,8 @@ def read_irregular(text: str, name: str, layout: Layout, skip_footer: int | None
     n_footer_rows = count_remarks(last_rows) if skip_footer is None else skip_footer
     if fault and n_rows_from_fault > n_footer_rows:
         raise fault
-    return parse(mended.getvalue().encode(), layout._replace(n_lines_above=0), [pl.String] * width)
+    as_text = layout._replace(n_lines_above=1, dtypes=[pl.String] * width)
+    return parse(mended.getvalue().encode(), as_text)
 
 
 def is_misfit(row: list[str], layout: Layout) -> bool:

@@ -1,14 +1,16 @@
 """Deciding what a column of text holds, from all of its values."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
 import polars as pl
 
 from glasswood.data.reading.conforming import as_levels, conform
-from glasswood.data.reading.dates import are_dates, are_times, plain_dates
+from glasswood.data.reading.dates import DATE, are_dates, are_times, plain_dates
 from glasswood.data.reading.formats import Format, Typed, format_of, is_text
 from glasswood.data.reading.levels import merge_spellings
 from glasswood.data.reading.numbers import (
+    NUMBER_START,
     are_codes,
     are_numbers,
     common_unit,
@@ -22,11 +24,18 @@ from glasswood.data.reading.table import SAMPLE_ROWS, Table
 from glasswood.errors import listing
 from glasswood.wording import counted
 
-__all__ = ["as_labels", "infer", "parse_numbers", "spelled_out"]
+__all__ = ["as_labels", "infer_all", "parse_numbers", "spelled_out"]
 
 NEARLY_ALL = 0.9
 FEW_WORDS, MANY_VALUES = 3, 30
 FEWEST_IDS = 100
+FEWEST_ROWS_FOR_THREADS = 100_000
+
+
+def infer_all(columns: list[pl.Series], table: Table, options: ReadOptions) -> dict[str, Typed]:
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        each = pool.map if len(table.frame) >= FEWEST_ROWS_FOR_THREADS else map
+        return dict(each(lambda column: (column.name, infer(column, table, options)), columns))
 
 
 def infer(column: pl.Series, table: Table, options: ReadOptions) -> Typed:
@@ -89,7 +98,7 @@ def is_free_text(column: pl.Series) -> bool:
     if len(column) <= 10 * SAMPLE_ROWS:
         return False
     sample = column.sample(SAMPLE_ROWS, seed=0, with_replacement=True).drop_nulls()
-    if not is_mostly_distinct(sample.n_unique(), sample):
+    if sample.n_unique() <= 0.95 * len(sample):
         return False
     found, doubt = examine(sample, spellings_of(sample), ())
     is_text = found.kind == "text" and not doubt
@@ -105,7 +114,7 @@ def examine(
     spellings, text = spellings.filter(is_present), text.filter(is_present)
     if are_truths(text):
         return Format("truths"), None
-    if not text.str.contains(r"\d").any():
+    if not (text.str.contains(NUMBER_START).any() or text.str.contains(DATE).any()):
         return Format("text"), None
     unit = common_unit(text)
     is_number = are_numbers(text)

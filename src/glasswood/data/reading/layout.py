@@ -1,7 +1,7 @@
 """Working out how a CSV file is laid out, from its head alone."""
 
+import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from glasswood.data.reading.header import Head, Header, Row, distinct_names, find_header, flatten
 from glasswood.data.reading.numbers import CODE, weigh_marks
 from glasswood.data.reading.options import ReadOptions
+from glasswood.data.reading.sources import Content, starts_with
 from glasswood.data.reading.spellings import BLANKS
 from glasswood.errors import InputError
 
@@ -28,13 +29,14 @@ class Layout(NamedTuple):
     separator: str
     header: Header
     n_lines_above: int  # the lines before the first row of data
+    offset: int  # the bytes before it
     n_fields: int  # the fewest that a row may have
     dtypes: list[type[pl.DataType]]  # String, unless the head shows nothing but plain numbers
-    gap: str  # how those columns spell a missing value
+    gap: str | None  # how those columns spell a missing value, if not as an empty cell
     has_padded_quotes: bool  # as in `1, "a, b"`, which Polars does not understand
 
 
-def find_layout(text: bytes, name: str, options: ReadOptions, as_text: Collection[str]) -> Layout:
+def find_layout(text: Content, name: str, options: ReadOptions, as_text: Collection[str]) -> Layout:
     """The columns in `as_text` are not to be parsed as numbers, whatever they look like."""
     n_skipped = options.skip_rows or 0
     lines = head_of(text, n_skipped)
@@ -52,10 +54,12 @@ def find_layout(text: bytes, name: str, options: ReadOptions, as_text: Collectio
         if column in as_text:
             dtypes[at] = pl.String
     named = [number for number, column in enumerate(header.names, start=1) if column]
+    n_lines_above = n_skipped + [*found, len(lines)][header.first_data_row]
     return Layout(
         separator,
         header,
-        n_skipped + [*found, len(lines)][header.first_data_row],
+        n_lines_above,
+        start_of(text) + sum(map(len, islice(lines_of(text), n_lines_above))),
         max(named, default=len(header.names)),
         dtypes,
         gap,
@@ -63,11 +67,23 @@ def find_layout(text: bytes, name: str, options: ReadOptions, as_text: Collectio
     )
 
 
-def head_of(text: bytes, n_skipped: int) -> list[str]:
+def start_of(text: Content) -> int:
+    return len(codecs.BOM_UTF8) * starts_with(text, codecs.BOM_UTF8)
+
+
+def lines_of(text: Content) -> Iterator[bytes]:
+    start = start_of(text)
+    while start < len(text):
+        end = text.find(b"\n", start) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+def head_of(text: Content, n_skipped: int) -> list[str]:
     """Enough lines to judge by. They end outside quotes, and after some that are not empty."""
     lines: list[str] = []
     n_bytes = n_filled = n_quotes = 0
-    for line in islice(io.BytesIO(text), n_skipped, None):
+    for line in islice(lines_of(text), n_skipped, None):
         lines.append(line.decode(errors="replace"))
         n_bytes += len(line)
         n_filled += bool(line.strip(b" \r\n" + SEPARATORS.encode()))
@@ -130,7 +146,7 @@ def trailing_width(body: list[Row], names: list[str]) -> int:
 
 def plain_types(
     body: list[Row], width: int, separator: str, decimal: str | None
-) -> tuple[list[type[pl.DataType]], str]:
+) -> tuple[list[type[pl.DataType]], str | None]:
     """What Polars can parse by itself, going by these rows, and their commonest blank."""
     cells = flatten(body, width)
     is_blank = cells.str.to_lowercase().is_in(BLANKS)
@@ -148,11 +164,11 @@ def plain_types(
         (pl.Int64 if whole else pl.Float64) if plain else pl.String
         for plain, whole in zip(is_plain, is_whole, strict=True)
     ]
-    return list(dtypes), gaps.mode().sort()[0] if len(gaps) else "NA"
+    return list(dtypes), gaps.mode().sort()[0] if len(gaps) else None
 
 
 def likely_decimal(cells: pl.Series, is_real: pl.Series, separator: str) -> str:
     """Where this is not the point, 1.234 needs more thought than Polars would give it."""
     with_points = cells.filter(is_real & cells.str.contains(".", literal=True))
-    marks, _ = weigh_marks(pl.concat([with_points.head(1000), cells.filter(~is_real).unique()]))
+    marks, _ = weigh_marks(pl.concat([with_points.head(100), cells.filter(~is_real).unique()]))
     return "." if "." in marks or (not marks and separator != ";") else ","

@@ -8,7 +8,7 @@ import polars as pl
 
 from glasswood.data.reading.conforming import conform
 from glasswood.data.reading.formats import Format, Typed, is_text
-from glasswood.data.reading.inference import as_labels, infer, spelled_out
+from glasswood.data.reading.inference import as_labels, infer_all, spelled_out
 from glasswood.data.reading.opening import open_table
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.sources import is_path, name_of
@@ -88,11 +88,9 @@ def survey(
     columns = table.frame.to_dict()
     for name in sorted({*skip, *options.types} - set(columns)):
         raise unknown_column(name, columns)
-    typed = {
-        name: infer(usable(column), table, options)
-        for name, column in columns.items()
-        if name not in skip
-    }
+    typed = infer_all(
+        [usable(columns[name]) for name in columns if name not in skip], table, options
+    )
     if labels in typed and labels not in options.types:
         typed[labels] = as_labels(columns[labels], typed[labels], options)
     formats = {name: column.format for name, column in typed.items()}

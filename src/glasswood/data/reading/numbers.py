@@ -6,6 +6,7 @@ from glasswood.data.reading.spellings import is_filled
 
 CODE = r"^0[0-9]+$|^[0-9]{19,}$"
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)"
+NUMBER_START = rf"^[-+(]? ?{CURRENCY}?[^A-Za-z]*\d"
 UNIT = r"[0-9](?: ([\p{L}°][\p{L}/²³]{0,7})|([a-z°µ][a-zCF/²³]{1,4}))$"
 TYPOGRAPHY = {chr(0xFEE0 + ord(mark)): mark for mark in "0123456789.,+-%"} | {
     "\u2212": "-",

@@ -7,7 +7,7 @@ import polars as pl
 
 from glasswood.data.reading.frames import as_polars
 from glasswood.data.reading.options import ReadOptions
-from glasswood.data.reading.sources import ZIP_MARK, fetch, is_file, name_of, unpack
+from glasswood.data.reading.sources import ZIP_MARK, fetch, is_file, name_of, starts_with, unpack
 from glasswood.data.reading.table import Table
 from glasswood.errors import InputError
 
@@ -26,19 +26,19 @@ def open_table(source: Any, options: ReadOptions, as_text: Collection[str]) -> T
     name = name_of(source)
     content = unpack(fetch(source), name, options.sheet)
     for mark, (kind, read) in TYPED_FILES.items():
-        if content.startswith(mark) and b"\0" in content:
+        if starts_with(content, mark) and content.find(b"\0") >= 0:
             try:
-                return Table(read(content), decisions=[f"Stored as {kind}."])
+                return Table(read(bytes(content)), decisions=[f"Stored as {kind}."])
             except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
                 reason = str(error).partition("\n")[0]
                 raise InputError(
                     f"Cannot read {name} as {kind} ({reason}). Export it again."
                 ) from None
     # These bring libraries that a frame, such as one to predict from, never needs.
-    if content.startswith(WORKBOOK_MARKS):
+    if content[:4] in WORKBOOK_MARKS:
         from glasswood.data.reading.workbooks import read_workbook
 
-        return read_workbook(content, name, options)
+        return read_workbook(bytes(content), name, options)
     from glasswood.data.reading.delimited import read_delimited
 
     return read_delimited(content, name, options, as_text)

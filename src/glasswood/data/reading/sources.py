@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import mmap
 import os
 import re
 import sys
@@ -11,12 +12,13 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeAlias
 
 from glasswood.data.reading.options import option
 from glasswood.errors import InputError, listing
 
 MOST_UNPACKED_BYTES = 2 * 10**9
+FEWEST_MAPPED_BYTES = 1 << 18
 ZIP_MARK = b"PK\x03\x04"
 STREAMS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     rb"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
@@ -25,6 +27,15 @@ STREAMS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
 }
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+class MappedFile(mmap.mmap):
+    """A large file's bytes, left in place. Copying them would take a sixth as long as parsing."""
+
+    path: Path
+
+
+Content: TypeAlias = bytes | MappedFile
 
 
 def is_path(source: Any) -> bool:
@@ -41,25 +52,42 @@ def name_of(source: Any) -> str:
     return "Standard input" if os.fspath(source) == "-" else os.fspath(source)
 
 
-def fetch(source: Any) -> bytes:
+def fetch(source: Any) -> Content:
     try:
         if not is_path(source):
             content = source.read()
             return content.encode() if isinstance(content, str) else bytes(content)
         if os.fspath(source) == "-":
             return sys.stdin.buffer.read()
-        return Path(source).expanduser().read_bytes()
+        return file_content(Path(source).expanduser())
     except FileNotFoundError:
         raise InputError(f"There is no file {source}. Check the name and the folder.") from None
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
 
 
-def unpack(content: bytes, name: str, member: str | int | None) -> bytes:
+def file_content(path: Path) -> Content:
+    if path.stat().st_size < FEWEST_MAPPED_BYTES:  # as a pipe's is
+        return path.read_bytes()
+    with path.open("rb") as file:
+        content = MappedFile(file.fileno(), 0, access=mmap.ACCESS_READ)
+    content.path = path.absolute()
+    return content
+
+
+def for_polars(content: Content) -> bytes | Path:
+    return content.path if isinstance(content, MappedFile) else content
+
+
+def starts_with(content: Content, mark: bytes) -> bool:
+    return content[: len(mark)] == mark
+
+
+def unpack(content: Content, name: str, member: str | int | None) -> Content:
     """What an archive holds. Other content, workbooks included, comes back as it is."""
     try:
         content = unzip(decompress(content, name), name, member)
-        if content.startswith(ZIP_MARK):
+        if starts_with(content, ZIP_MARK):
             with zipfile.ZipFile(io.BytesIO(content)) as workbook:
                 check_size(sum(part.file_size for part in workbook.infolist()), name)
     except DAMAGE as error:
@@ -69,7 +97,7 @@ def unpack(content: bytes, name: str, member: str | int | None) -> bytes:
     return content
 
 
-def decompress(content: bytes, name: str) -> bytes:
+def decompress(content: Content, name: str) -> Content:
     for mark, open_stream in STREAMS.items():
         if re.match(mark, content):
             with open_stream(io.BytesIO(content)) as stream:
@@ -79,8 +107,8 @@ def decompress(content: bytes, name: str) -> bytes:
     return content
 
 
-def unzip(content: bytes, name: str, member: str | int | None) -> bytes:
-    if not content.startswith(ZIP_MARK):
+def unzip(content: Content, name: str, member: str | int | None) -> Content:
+    if not starts_with(content, ZIP_MARK):
         return content
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if WORKBOOK_PARTS.intersection(archive.namelist()):

@@ -23,7 +23,7 @@ def trim(cells: pl.DataFrame, header: Header, options: ReadOptions) -> Table:
     if is_empty is not None:
         table.frame = cells.filter(~is_empty)
         table.decisions.append(f"Skipped {counted(int(is_empty.sum()), 'empty row')}.")
-    drop_footer(table, cells.tail(2 * MOST_REMARKS).rows(), options)
+    drop_footer(table, cells.tail(2 * MOST_REMARKS), options)
     drop_repeated_headers(table, header.names)
     name_columns(table, header.names)
     return table
@@ -60,10 +60,10 @@ def filled_cells(row: Sequence[Any]) -> list[str]:
     return [text for cell in row if cell is not None and (text := str(cell).strip())]
 
 
-def drop_footer(table: Table, last_rows: Sequence[Sequence[Any]], options: ReadOptions) -> None:
+def drop_footer(table: Table, tail: pl.DataFrame, options: ReadOptions) -> None:
     frame, n_rows = table.frame, options.skip_footer
     if n_rows is None:
-        n_rows = count_remarks(last_rows)
+        n_rows = count_remarks(tail.rows()) if tail.dtypes[0] == pl.String else 0
         if n_rows := n_rows + ends_in_totals(frame.head(len(frame) - n_rows)):
             table.notes.append(
                 f"Left out {counted(n_rows, 'row')} of totals or remarks at the end, from "
