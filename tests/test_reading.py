@@ -111,6 +111,9 @@ def test_an_open_file_is_read():
             2,
         ),
         ("land,2024-01,2024-02\nA,1,2\nB,4,5\n", ["land", "2024-01", "2024-02"], 2),
+        ("land,2020\nA,1.5\nB,4\n", ["land", "2020"], 2),
+        ("1990,1995\n2001,2001\n", ["column_1", "column_2"], 2),
+        ("dose,10,20,30\n" + "x,1,7,3\n" * 5, ["dose", "10", "20", "30"], 5),
         ("0,1,2\n0.5,7,3\n0.1,2,2\n", ["0", "1", "2"], 2),
         ("id,1,2\n7,8,9\n4,5,6\n", ["id", "1", "2"], 2),
         (",a\nx,b\ny,c\n", ["(row label)", "a"], 2),
@@ -121,6 +124,7 @@ def test_an_open_file_is_read():
         ("full name\nAnn Lee\n\nBo Li\n", ["full name"], 2),
         ("a   b\n1.5  2\n 3   4\n", ["a", "b"], 2),
         ('a,b\n1,12" pipe\n2,x\n3,5" nail\n', ["a", "b"], 3),
+        ("a,b\nx,y\n , \nz,w\n", ["a", "b"], 2),
         ("a,b\n1,2\nNA,NA\n,\n3,4\n", ["a", "b"], 3),
     ],
 )
@@ -134,6 +138,7 @@ def test_the_header_is_found_and_no_row_is_lost(read, content, names, n_rows):
     [
         ("a,b\nx,1\ny,2\nTotal,3\n", "from 'Total'", {"skip_footer": 0}),
         ("a,b\nx,1\ny,2\n,\nSource: us,\n", "from 'Source: us'", {"skip_footer": 0}),
+        ("a,b\n,-\nx,1\ny,2\n", "units or labels: '-'", {"header": True}),
         ("a,b,c\n,kg,m\nx,1,5\ny,2,6\n", "units or labels: 'kg' and 'm'", {"header": True}),
     ],
 )
@@ -216,6 +221,7 @@ def test_bad_options_are_named(read, options, message):
         ("price\n1,5\n2,5\n", "line 2 has 2 fields.*--separator"),
         ('Title\r\ra,b\r1,"x\ry"\r\r3,4,5\r6,z\r', "line 7 has 3 fields"),
         ('a,b\n1,2\n"3,4\n5,6\n', "line 3 opens a quote"),
+        ('a,b\n1,2\n3,"45', "line 3 opens a quote"),
         ("a,b\n1,2\n3", "line 3 has 1 field,"),
         ('a,b,c\n1,"x,y",2\n3,z\n4,z,5\n', "line 3 has 2 fields"),
         ("^x$,b\n1,2\n", "Rename the column"),
@@ -251,9 +257,9 @@ def test_a_workbook_keeps_its_values_exactly(read):
 
 
 def test_other_sheets_are_mentioned(read):
-    content = workbook(first=[["a"], [1]], second=[["b"], [2]])
-    with pytest.warns(gw.DataWarning, match="not 'second'"):
-        assert read(content).columns == ["a"]
+    content = workbook(first=[["Read me"]], second=[["a", "b"], [1, 2]])
+    with pytest.warns(gw.DataWarning, match="not 'first'"):
+        assert read(content).columns == ["a", "b"]
     with pytest.raises(gw.InputError, match="sheets are 'first' and 'second'"):
         read(content, sheet="third")
 
@@ -310,3 +316,35 @@ def test_any_cut_row_or_code_is_found_wherever_the_blocks_end(read, monkeypatch)
         lines[at + 1] = ",".join(rows[at][:2])
         with pytest.raises(gw.InputError, match="has 2 fields"):
             read("\n".join(lines))
+
+
+@pytest.mark.filterwarnings("ignore::glasswood.DataWarning")
+def test_parsing_natively_gives_what_reading_as_text_does(read, monkeypatch):
+    chance = random.Random(1)
+    odd = [
+        "",
+        " ",
+        "007",
+        " 08",
+        "-05",
+        "2.5",
+        "1e3",
+        "NA",
+        "nan",
+        "?",
+        "x",
+        '"3"',
+        '"1,5"',
+        "4 ",
+        "+6",
+    ]
+    monkeypatch.setattr("glasswood.data.reading.layout.HEAD_BYTES", 1)
+    for _ in range(60):
+        rows = [[str(n), f"{n}.5", "x", str(-n)] for n in range(16)]
+        for row in rows[10:]:
+            row[chance.randrange(4)] = chance.choice(odd)
+        content = chance.choice(["\n", "\r\n"]).join(["a,b,c,d", *map(",".join, rows)])
+        with monkeypatch.context() as patch:
+            patch.setattr("glasswood.data.reading.delimited.read_regular", lambda *_: None)
+            expected = read(content)
+        assert_frame_equal(read(content), expected)

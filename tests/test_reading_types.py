@@ -44,7 +44,7 @@ def later(first, source, **options):
         (["1\u00a0234,5", "\u22122"], [1234.5, -2]),
         (["1'234.5", "12,34,567", "3-"], [1234.5, 1_234_567, -3]),
         (["12.3%", "5 %"], [0.123, 0.05]),
-        (["12 kg", "1.5kg"], [12, 1.5]),
+        (["12 kg", "1.5kg", "0"], [12, 1.5, 0]),
         (["1e-7", "inf", "\uff11\uff12", " ", "?", "None"], [1e-7, np.inf, 12, None, None, None]),
         (["TRUE", "false", "", "NA"], [True, False, None, None]),
         (["Yes", "n", "Y", "no"], [True, False, True, False]),
@@ -68,6 +68,7 @@ def test_spellings_of_values(values, expected):
         ["2010-11", "2011-12", "2012-13"],
         ["1A", "2A", "3A"],
         ["5 kg", "300 g"],
+        [f"{hour}:00" for hour in range(1, 25)],
         ["10²", "10³"],
         ["0"] * 97 + ["a", "b", "c"],
         ["2", "3", "4", "5more"] * 5,
@@ -85,9 +86,12 @@ def test_stray_words_among_numbers_are_reported(n_numbers, n_words):
     assert found == [*range(n_numbers), *[None] * n_words]
 
 
-def test_mixed_currencies_are_reported():
-    with pytest.warns(gw.DataWarning, match=r"mixes '\$' and '€'"):
-        column("$5", "€6")
+@pytest.mark.parametrize(
+    ("values", "message"), [(["£5", "€6"], "mixes"), (["5%", "6"], "only some")]
+)
+def test_mixed_signs_are_reported(values, message):
+    with pytest.warns(gw.DataWarning, match=message):
+        column(*values)
 
 
 @pytest.mark.parametrize(
@@ -152,6 +156,11 @@ def test_spellings_of_dates(values, first):
 def test_numbers_are_dates_only_if_declared():
     assert column(20240131, 45322) == [20240131, 45322]
     assert column(20240131, 45322, types={"x": "date"}) == [date(2024, 1, 31)] * 2
+
+
+def test_numbers_declared_dates_stay_so_in_a_later_frame():
+    found = later([45322], pl.DataFrame({"x": [20240201]}), types={"x": "date"})
+    assert found == ([date(2024, 2, 1)], "")
 
 
 def test_an_unclear_day_order_needs_the_option():

@@ -1,5 +1,6 @@
 """What does each column hold, and how was the table read?"""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -83,9 +84,17 @@ def decisions_about(column: Typed) -> list[str]:
         "Month first": found.kind == "dates" and found.day_first is False,
         "Times in UTC": getattr(column.values.dtype, "time_zone", None) == "UTC",
         "Decimal comma": found.kind == "numbers" and found.decimal == ",",
+        "Numbers, which --type can make dates": may_be_dates(column.values),
         f"Amounts in {found.unit}": found.unit is not None,
     }
     return [*(decision for decision, is_so in shown.items() if is_so), *column.decisions]
+
+
+def may_be_dates(values: pl.Series) -> bool:
+    """Dates may be saved as 20240131, or as a spreadsheet's count of days."""
+    if not values.dtype.is_integer() or not re.search("(?i)date|day", values.name):
+        return False
+    return any(values.is_between(*span).all() for span in [(20_000, 60_000), (1.9e7, 2.1e7)])
 
 
 def grouped(decisions: dict[str, list[str]]) -> list[str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Bytes = NDArray[np.uint8]
 
 BLOCK_BYTES = 1 << 18  # small enough to stay in the cache for several passes
-QUOTE, COMMA, ZERO = b'",0'
+QUOTE, COMMA, ZERO, COLON = b'",0:'
 DATE_MARKS = b"-./:"
 
 
@@ -51,6 +51,8 @@ def count_leading_zeros(body: Bytes, separator: str) -> int:
             found |= block[:-2] == ord(separator)
         found &= block[1:-1] == ZERO
         found &= block[2:] >= ZERO
+        if separator != ":" and found.any():
+            found[:-1] &= block[3:] != COLON  # far cheaper than looking at each time of day
         if found.any():
             zeros = start + 1 + np.flatnonzero(found)
             is_code = (body[zeros + 1] < ZERO + 10) & ~is_date_mark[

@@ -22,6 +22,9 @@ def conform(values: pl.Series, wanted: Format, table: Table, decimal: str | None
     typed = Typed(values, wanted)
     if wanted.kind == "text":
         return Typed(as_levels(values, wanted), wanted)
+    if wanted.kind == "dates" and values.dtype.is_numeric():
+        days = parse_dates(spelled_out(values), None)  # such as 20240131
+        return Typed(days, wanted) if days.null_count() == values.null_count() else typed
     if is_text(values) and wanted.kind != "other":
         text = without(values.cast(pl.String).str.strip_chars(), list(wanted.missing))
         if wanted.kind == "numbers":
@@ -33,6 +36,17 @@ def conform(values: pl.Series, wanted: Format, table: Table, decimal: str | None
     if wanted.missing and typed.values.dtype.is_numeric():
         return typed._replace(values=without_numbers(typed.values, wanted.missing))
     return typed
+
+
+def spelled_out(column: pl.Series) -> pl.Series:
+    """pandas holds whole numbers with gaps as floats, but 12.0 is not how anyone writes them."""
+    try:
+        text = column.cast(pl.String)
+    except pl.exceptions.PolarsError:
+        raise InputError(
+            f"Column {column.name!r} holds {column.dtype}, which cannot be given another type."
+        ) from None
+    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
 
 
 def as_levels(values: pl.Series, wanted: Format) -> pl.Series:
@@ -69,8 +83,8 @@ def read_dates(text: pl.Series, wanted: Format) -> Typed:
 
 
 def read_numbers(text: pl.Series, wanted: Format, table: Table, chosen: str | None) -> Typed:
-    if chosen != "," and (plain := numbers.plain_numbers(text)) is not None:
-        return Typed(plain, wanted._replace(decimal=".") if plain.dtype.is_float() else wanted)
+    if plain := numbers.plain_numbers(text, chosen):
+        return Typed(plain[0], wanted._replace(decimal=plain[1] or wanted.decimal))
     spellings = numbers.without_unit(text.unique(maintain_order=True).drop_nulls(), wanted.unit)
     decimal = chosen or find_decimal(spellings, wanted.decimal, table)
 
@@ -79,19 +93,21 @@ def read_numbers(text: pl.Series, wanted: Format, table: Table, chosen: str | No
         values = numbers.parse_numbers(bare, decimal or ".", is_strict=chosen is not None)
         return values.fill_null(parse_truths(bare).cast(values.dtype))
 
-    typed = convert(text, parse, wanted._replace(decimal=decimal))
-    signs = (
-        spellings.str.extract(f"({numbers.CURRENCY}|%)").drop_nulls().unique(maintain_order=True)
-    )
+    return with_signs(convert(text, parse, wanted._replace(decimal=decimal)), spellings)
+
+
+def with_signs(typed: Typed, spellings: pl.Series) -> Typed:
+    """Say what became of currency and percent signs."""
+    found = spellings.filter(spellings.str.contains("[1-9]")).str.extract(f"({numbers.CURRENCY}|%)")
+    signs = found.drop_nulls().unique(maintain_order=True).to_list()
     if len(signs) > 1:
-        note = f"Column {text.name!r} mixes {listing(signs, most=4)}. No amount was converted."
-        return typed._replace(notes=(*typed.notes, note))
-    return typed._replace(
-        decisions=tuple(
-            "Percentages read as fractions" if sign == "%" else f"Amounts in {sign}"
-            for sign in signs
-        )
-    )
+        remark = f"mixes {listing(signs, most=4)}. No amount was converted"
+    elif signs == ["%"] and found.has_nulls():
+        remark = "has a percent sign on only some values. 5% was read as 0.05, and 5 as 5"
+    else:
+        words = ["Percentages read as fractions" if s == "%" else f"Amounts in {s}" for s in signs]
+        return typed._replace(decisions=tuple(words))
+    return typed._replace(notes=(*typed.notes, f"Column {spellings.name!r} {remark}."))
 
 
 def find_decimal(spellings: pl.Series, expected: str | None, table: Table) -> str | None:

@@ -1,9 +1,11 @@
 """Dates and times of day, in their usual spellings."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 import polars as pl
+
+from glasswood.data.reading.spellings import is_filled
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 CENTURY_PIVOT = 69
@@ -34,7 +36,7 @@ SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 def plain_dates(text: pl.Series) -> pl.Series | None:
     """The quick way, for a column with one ISO spelling throughout. Otherwise None."""
     first = text.drop_nulls().head(1000)
-    if first.is_empty() or not (found := ISO.fullmatch(first[0])):
+    if not (found := next(filter(None, map(ISO.fullmatch, first.head(20).to_list())), None)):
         return None
     gap, seconds, fraction, zone = found.groups()
     clock = f"{gap}%H:%M{':%S' if seconds else ''}{'%.f' if fraction else ''}" if gap else ""
@@ -45,8 +47,10 @@ def plain_dates(text: pl.Series) -> pl.Series | None:
         moments = text.str.to_datetime(spelling, time_unit="us", strict=False, cache=has_repeats)
     else:
         moments = text.str.to_date("%Y-%m-%d", strict=False, cache=has_repeats)
-    # Polars would take 24-01-02 for the year 24.
-    if moments.null_count() > text.null_count() or moments.bottom_k(1).dt.year()[0] < 1000:
+    earliest = moments.min()
+    if not isinstance(earliest, date) or earliest.year < 1000:  # Polars takes 24-01-02 for year 24
+        return None
+    if moments.null_count() > text.null_count() and is_filled(text.filter(moments.is_null())).any():
         return None
     if zone:
         return moments.dt.replace_time_zone("UTC")
@@ -113,8 +117,9 @@ def parse_times(text: pl.Series) -> pl.Series:
 
 
 def are_times(text: pl.Series) -> pl.Series:
-    """24:00 would wrap round to 00:00, and 1.20 and 1.20.10 are more often something else."""
-    return text.str.contains(TIME) & ~text.str.contains(rf"^24|^[0-9]\.|{DECIMAL}")
+    """1.20 and 1.20.10 are more often something else, and so is 12:30 beside 24:00 or 45:10."""
+    is_time = text.str.contains(TIME) & ~text.str.contains(rf"^24|^[0-9]\.|{DECIMAL}")
+    return is_time & (not text.filter(~is_time).str.contains("^[0-9]+:").any())
 
 
 def whole(part: str) -> pl.Expr:

@@ -28,6 +28,7 @@ from glasswood.errors import InputError
 from glasswood.wording import counted
 
 MOST_ATTEMPTS = 3
+FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 NOT_A_NUMBER = re.compile(
     r"(?s)parse `(?P<value>.*)` as dtype `[if]64` at column '(?P<column>\d+)'"
 )
@@ -66,7 +67,7 @@ def read_delimited(
 def read_regular(text: Content, layout: Layout) -> pl.DataFrame | None:
     """The cells, if every line is a full row of well-formed CSV."""
     body = np.frombuffer(text, np.uint8)[layout.offset :]
-    if layout.has_padded_quotes or len(body) == 0 or starts_with(text, TAKEN_FOR_ZLIB):
+    if len(body) == 0 or trips_polars(text, layout):
         return None
     with ThreadPoolExecutor(1) as beside:
         has_integers = pl.Int64 in layout.dtypes
@@ -85,12 +86,17 @@ def read_regular(text: Content, layout: Layout) -> pl.DataFrame | None:
     return cells.with_columns(column.fill_nan(None) for column in spoilt) if spoilt else cells
 
 
+def trips_polars(text: Content, layout: Layout) -> bool:
+    ends_within_quotes = text[text.rfind(b"\n") + 1 :].count(b'"') % 2 == 1
+    return layout.has_padded_quotes or ends_within_quotes or starts_with(text, TAKEN_FOR_ZLIB)
+
+
 def parse_what_is_plain(text: Content, layout: Layout) -> pl.DataFrame | None:
     """Each failure teaches a spelling of missing, or a column to take as text. At last all are."""
     for _ in range(MOST_ATTEMPTS):
         try:
             return parse(text, layout)
-        except pl.exceptions.PolarsError as error:
+        except FAILURES as error:
             if not (failed := NOT_A_NUMBER.search(str(error))):
                 return None
         if layout.gap is None and failed["value"].lower() in BLANKS:
@@ -101,7 +107,7 @@ def parse_what_is_plain(text: Content, layout: Layout) -> pl.DataFrame | None:
             layout = layout._replace(dtypes=dtypes)
     try:
         return parse(text, layout._replace(dtypes=[pl.String] * len(layout.dtypes)))
-    except pl.exceptions.PolarsError:
+    except FAILURES:
         return None
 
 

@@ -20,7 +20,7 @@ from glasswood.wording import counted
 Row: TypeAlias = Sequence[str]
 
 MOST_TITLE_ROWS = 50
-YEAR = re.compile(r"(19|20)\d\d")
+ROWS_TO_RULE_OUT_CHANCE = 5
 
 
 class Header(NamedTuple):
@@ -59,11 +59,17 @@ class Head:
         return list(compress(self.rows[row], self.is_value[row] & self.is_typed))
 
     def is_series(self, row: int) -> bool:
-        """Whether its values are headings: years or dates above other numbers, or 0, 1, 2."""
-        if row + 1 == len(self.rows) or len(values := self.values(row)) < 2:
+        """Whether its values are headings, such as years or 0, 1, 2, unlike those below."""
+        values, below = self.values(row), range(row + 1, len(self.rows))
+        n_fewest = 1 if self.is_word[row].any() else 2
+        if len(set(values)) < max(len(values), n_fewest) or not below:
             return False
-        own, below = series_of(values), series_of(self.values(len(self.rows) - 1))
-        return own is not None and own != below
+        tests = [are_years, are_days, are_positions]
+        tests += [are_rising] if len(below) >= ROWS_TO_RULE_OUT_CHANCE else []
+        return any(
+            test(values) and 20 * sum(test(self.values(other)) for other in below) < len(below)
+            for test in tests
+        )
 
     def is_data(self, row: int) -> bool:
         if self.n_words_over_values(row) or self.is_series(row):
@@ -82,12 +88,15 @@ class Head:
         return self.is_series(row) or (self.n_words_over_values(row) > 0 and not self.values(row))
 
     def is_units(self, row: int) -> bool:
-        if row + 1 >= len(self.rows) or self.values(row):
+        """Whether the row, unlike the rest, has kg, $ or dashes in place of values."""
+        if row + 1 >= len(self.rows) or self.values(row) or self.width == 1:
+            return False
+        if (self.is_word[row + 1 :] & self.is_word[row] & self.is_typed).any():
             return False
         n_words = self.n_words_over_values(row)
-        is_alone = not (self.is_word[row] & ~self.is_typed).any() and self.width > 2
-        recurs = (self.is_word[row + 1 :] & self.is_word[row] & self.is_typed).any()
-        return not recurs and n_words > 0 and (is_alone or (n_words > 1 and self.n_names(row) > 2))
+        if (self.is_word[row] & ~self.is_typed).any():
+            return n_words > 1 and self.n_names(row) > 2
+        return n_words > 0 or set("".join(self.rows[row])) == {"-"}
 
 
 def find_header(head: Head, options: ReadOptions) -> Header:
@@ -136,14 +145,27 @@ def is_remark(head: Head, row: int) -> bool:
     return len(cells) != head.usual_length > 1 and (len(cells) == 1 or cells[0].startswith("#"))
 
 
-def series_of(values: list[str]) -> str | None:
-    if len(set(values)) < len(values):
-        return None
-    if all(map(YEAR.fullmatch, values)):
-        return "years"
-    if len(values) > 2 and values == [str(number) for number in range(len(values))]:
-        return "count"
-    return "dates" if all(re.search(r"\w[-/ ]\w", value) for value in values) else None
+def are_years(values: list[str]) -> bool:
+    return bool(values) and all(re.fullmatch(r"(19|20)\d\d", value) for value in values)
+
+
+def are_days(values: list[str]) -> bool:
+    return bool(values) and all(
+        re.match(r"\d+[-/]\w|\d* ?[A-Za-z]{3}.*\d", text) for text in values
+    )
+
+
+def are_positions(values: list[str]) -> bool:
+    return len(values) > 2 and all(value == str(at) for at, value in enumerate(values))
+
+
+def are_rising(values: list[str]) -> bool:
+    """In even steps, as ages, doses or wavelengths do."""
+    try:
+        steps = np.diff(np.array(values, float))
+    except ValueError:
+        return False
+    return len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0])
 
 
 def flatten(rows: Sequence[Row], width: int) -> pl.Series:

@@ -1,13 +1,14 @@
 """Deciding what a column of text holds, from all of its values."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
 import polars as pl
 
-from glasswood.data.reading.conforming import as_levels, conform
+from glasswood.data.reading.conforming import as_levels, conform, spelled_out
 from glasswood.data.reading.dates import DATE, are_dates, are_times, plain_dates
-from glasswood.data.reading.formats import Format, Typed, format_of, is_text
+from glasswood.data.reading.formats import Format, Typed, format_of
 from glasswood.data.reading.levels import merge_spellings
 from glasswood.data.reading.numbers import (
     NUMBER_START,
@@ -18,13 +19,13 @@ from glasswood.data.reading.numbers import (
     plain_numbers,
     without_unit,
 )
-from glasswood.data.reading.options import TYPES, Kind, ReadOptions
+from glasswood.data.reading.options import TYPES, ReadOptions
 from glasswood.data.reading.spellings import GAPS, are_truths, is_filled, truth_pair, without
 from glasswood.data.reading.table import SAMPLE_ROWS, Table
 from glasswood.errors import listing
 from glasswood.wording import counted
 
-__all__ = ["as_labels", "infer_all", "parse_numbers", "spelled_out"]
+__all__ = ["as_labels", "infer_all", "parse_numbers"]
 
 NEARLY_ALL = 0.9
 FEW_WORDS, MANY_VALUES = 3, 30
@@ -59,8 +60,8 @@ def infer(column: pl.Series, table: Table, options: ReadOptions) -> Typed:
     if not options.missing:
         if (moments := plain_dates(column)) is not None:
             return Typed(moments, Format("dates", options.day_first))
-        if options.decimal != "," and (numbers := plain_numbers(column)) is not None:
-            return read_as(Format("numbers"), numbers)
+        if plain := plain_numbers(column, options.decimal):
+            return Typed(plain[0], Format("numbers", decimal=plain[1] or options.decimal))
     if is_free_text(column):
         return read_as(Format("text"), column)
     spellings = spellings_of(column)
@@ -75,14 +76,8 @@ def as_labels(column: pl.Series, typed: Typed, options: ReadOptions) -> Typed:
     """Classes keep their spelling, unless they are plain numbers or truths."""
     if column.dtype != pl.String or typed.format.kind in ("text", "truths"):
         return typed
-    is_plain = plain_numbers(without(column.str.strip_chars(), list(options.missing))) is not None
-    return typed if is_plain else as_text(column, options)
-
-
-def spelled_out(column: pl.Series) -> pl.Series:
-    """pandas holds whole numbers with gaps as floats, but 12.0 is not how anyone writes them."""
-    text = column.cast(pl.String) if is_text(column) or not column.dtype.is_nested() else column
-    return text.str.strip_suffix(".0") if column.dtype.is_float() else text
+    text = without(column.str.strip_chars(), list(options.missing))
+    return typed if plain_numbers(text, options.decimal) else as_text(column, options)
 
 
 def spellings_of(column: pl.Series) -> pl.Series:
@@ -116,28 +111,31 @@ def examine(
         return Format("truths"), None
     if not (text.str.contains(NUMBER_START).any() or text.str.contains(DATE).any()):
         return Format("text"), None
-    unit = common_unit(text)
-    is_number = are_numbers(text)
-    candidates: list[tuple[Kind, pl.Series]] = [
-        ("dates", are_dates(text)),
-        ("times", are_times(text)),
-        ("numbers", is_number),
-    ]
-    if unit and not is_number.any():
-        candidates.append(("numbers", are_numbers(without_unit(text, unit))))
     doubt = None
-    for kind, fits in candidates:
-        if not fits.any():
-            continue
-        if kind == "numbers" and are_codes(text.filter(fits)):
+    for found, fits in candidates(text):
+        if found.kind == "numbers" and are_codes(text.filter(fits)):
             return Format("text"), "Codes, kept as text"
-        n_fitting, n_strays = (count(column, spellings.filter(mask)) for mask in (fits, ~fits))
-        has_unit = kind == "numbers" and not is_number.any()
-        if are_strays(text.filter(~fits), int(fits.sum()), n_strays, n_fitting, has_unit):
-            return Format(kind, unit=unit if has_unit else None), None
+        words = text.filter(~fits)
+        n_strays = count(column, spellings.filter(~fits))
+        n_fitting = count(column, spellings.filter(fits)) if n_strays else len(column)
+        if are_strays(words, int(fits.sum()), n_strays, n_fitting, found.unit is not None):
+            return found, None
         if n_fitting > n_strays:
-            doubt = f"Not {kind}, because of {listing(text.filter(~fits).sort(), most=3)}"
+            doubt = f"Not {found.kind}, because of {listing(words.sort(), most=3)}"
     return Format("text"), doubt
+
+
+def candidates(text: pl.Series) -> Iterator[tuple[Format, pl.Series]]:
+    """Each kind that some of the spellings fit, with those that do."""
+    if (fits := are_dates(text)).any():
+        yield Format("dates"), fits
+    if (fits := are_times(text)).any():
+        yield Format("times"), fits
+    fits = are_numbers(text)
+    if 2 * fits.sum() < len(text) and (unit := common_unit(text)):
+        yield Format("numbers", unit=unit), are_numbers(without_unit(text, unit))
+    if fits.any():
+        yield Format("numbers"), fits
 
 
 def count(column: pl.Series, spellings: pl.Series) -> int:

@@ -50,6 +50,8 @@ def find_layout(text: Content, name: str, options: ReadOptions, as_text: Collect
     body = rows[header.first_data_row :]
     width = max(len(header.names), trailing_width(body, header.names))
     dtypes, gap = plain_types([row[:width] for row in body], width, separator, options.decimal)
+    if gap is None and text.find(f"{separator}NA{separator}".encode(), 0, 32 * HEAD_BYTES) >= 0:
+        gap = "NA"  # R's spelling is common enough to look ahead for, which saves an attempt
     for at, column in enumerate(distinct_names(header.names)):
         if column in as_text:
             dtypes[at] = pl.String

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from glasswood.data.reading.conforming import conform
+from glasswood.data.reading.conforming import conform, spelled_out
 from glasswood.data.reading.formats import Format, Typed, is_text
-from glasswood.data.reading.inference import as_labels, infer_all, spelled_out
+from glasswood.data.reading.inference import as_labels, infer_all
 from glasswood.data.reading.opening import open_table
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.sources import is_path, name_of
@@ -117,7 +117,7 @@ def load_like(source: Any, formats: Mapping[str, Format], options: ReadOptions) 
 def read_value(value: Any, like: Format) -> Any:
     """One value that the user typed for a column; None if it cannot be one of that column's."""
     column = pl.Series("value", [value])
-    if like.kind in ("dates", "truths") and column.dtype.is_numeric():
+    if like.kind == "truths" and column.dtype.is_numeric():
         column = spelled_out(column)
     # Whatever the file's decimal mark, 2.125 is typed as in the rest of a command or a program.
     like = like._replace(missing=(), decimal="." if "." in str(value) else like.decimal)

@@ -94,18 +94,20 @@ def are_codes(numbers: pl.Series) -> bool:
     return is_spoilt and numbers.str.contains(r"^[-+]?[0-9]+$").all()
 
 
-def plain_numbers(text: pl.Series) -> pl.Series | None:
-    """The quick way, for a column with nothing but bare numbers and blanks. Otherwise None."""
-    filled = text.drop_nulls()
-    if filled.head(100).cast(pl.Float64, strict=False).is_null().all():
+def plain_numbers(text: pl.Series, chosen: str | None) -> tuple[pl.Series, str | None] | None:
+    """The quick way, with the decimal mark, for a column of bare numbers and blanks. Else None."""
+    head = text.drop_nulls().head(100)
+    if not head.str.contains(r"^-?[0-9]+(?:[.,][0-9]+)?$").any():
         return None
-    numbers = cast_numbers(text)
+    marks, _ = weigh_marks(head)
+    decimal = marks.pop() if len(marks) == 1 else None
+    numbers = cast_numbers(
+        text.str.replace_many([",", "."], [".", "?"]) if decimal == "," else text
+    )
     if numbers.dtype.is_float():
-        marks, _ = weigh_marks(filled.head(100))
-        if marks != {"."}:
+        if decimal is None or chosen not in (None, decimal):
             return None
         numbers = numbers.fill_nan(None)
-    elif filled.str.contains(CODE).any():
+    elif text.str.contains(CODE).any():
         return None
-    others = text.filter(numbers.is_null()).drop_nulls()
-    return None if is_filled(others).any() else numbers
+    return None if is_filled(text.filter(numbers.is_null())).any() else (numbers, decimal)

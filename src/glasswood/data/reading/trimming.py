@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from glasswood.data.reading.header import Header, distinct_names
@@ -30,11 +31,12 @@ def trim(cells: pl.DataFrame, header: Header, options: ReadOptions) -> Table:
 
 
 def are_empty_rows(cells: pl.DataFrame) -> pl.Series | None:
-    """A mask, unless no row is empty. One full column is enough to tell."""
+    """A mask, unless no row is empty. One full column tells that, and numbers do so fastest."""
     is_empty = None
-    for column in cells.iter_columns():
+    for at in np.argsort([dtype == pl.String for dtype in cells.dtypes], kind="stable"):
+        column = cells.to_series(int(at))
         is_blank = column.is_null()
-        if column.dtype == pl.String and (is_blank.any() or is_empty is not None):
+        if column.dtype == pl.String:
             is_blank |= column.str.strip_chars() == ""
         is_empty = is_blank if is_empty is None else is_empty & is_blank
         if not is_empty.any():

@@ -1,5 +1,6 @@
 """Reading one sheet of a workbook."""
 
+from contextlib import suppress
 from typing import Any
 
 import fastexcel
@@ -18,7 +19,7 @@ DAY_ZERO = "1899-12-31 "  # the date that comes with a bare time of day
 def read_workbook(content: bytes, name: str, options: ReadOptions) -> Table:
     try:
         book = fastexcel.read_excel(content)
-        sheet = choose_sheet(book, name, options.sheet)
+        sheet, others = choose_sheet(book, name, options.sheet)
         cells = read_cells(book, sheet, options.decimal).slice(options.skip_rows or 0)
     except fastexcel.FastExcelError as error:
         reason = str(error).partition("\n")[0]
@@ -36,29 +37,37 @@ def read_workbook(content: bytes, name: str, options: ReadOptions) -> Table:
     table = trim(cells.slice(start), header, options)
     table.marks = {"."}
     table.decisions.insert(0, f"Sheet {sheet!r} of a workbook.")
-    if options.sheet is None and len(book.sheet_names) > 1:
-        others = [other for other in book.sheet_names if other != sheet and has_cells(book, other)]
-        if others:
-            table.notes.append(
-                f"Read sheet {sheet!r}, and not {listing(others, 'or')}. "
-                f"Choose with {option('sheet')}."
-            )
+    if others:
+        table.notes.append(
+            f"Read sheet {sheet!r}, and not {listing(others, 'or')}. Choose with {option('sheet')}."
+        )
     return table
 
 
-def choose_sheet(book: fastexcel.ExcelReader, name: str, wanted: str | int | None) -> str:
+def choose_sheet(
+    book: fastexcel.ExcelReader, name: str, wanted: str | int | None
+) -> tuple[str, list[str]]:
+    """By default the first that looks like a table, with the others that were passed over."""
     names = book.sheet_names
     if wanted is None:
-        return next((sheet for sheet in names[:-1] if has_cells(book, sheet)), names[-1])
+        sizes = sizes_of_sheets(book) if len(names) > 1 else {}
+        first, *others = sorted(sizes, key=lambda sheet: sizes[sheet] < 2) or names[:1]
+        return first, others
     numbered = {str(number): sheet for number, sheet in enumerate(names, start=1)}
     if (sheet := wanted if wanted in names else numbered.get(str(wanted))) is None:
         raise InputError(f"{name} has no sheet {wanted!r}. Its sheets are {listing(names)}.")
-    return str(sheet)
+    return str(sheet), []
 
 
-def has_cells(book: fastexcel.ExcelReader, sheet: str) -> bool:
-    found = book.load_sheet(sheet, header_row=None, n_rows=1, dtypes="string")
-    return found.width > 0 and found.visible == "visible"
+def sizes_of_sheets(book: fastexcel.ExcelReader) -> dict[str, int]:
+    """The shorter side of each sheet that is neither empty nor hidden."""
+    sizes = {}
+    for name in book.sheet_names:
+        with suppress(fastexcel.FastExcelError):  # a sheet may hold a chart alone
+            sheet = book.load_sheet(name, header_row=None, dtypes="string")
+            if sheet.height and sheet.visible == "visible":
+                sizes[name] = min(sheet.height, sheet.width)
+    return sizes
 
 
 def read_cells(book: fastexcel.ExcelReader, sheet: str, decimal: str | None) -> pl.DataFrame:
