@@ -178,6 +178,18 @@ def test_declared_text_is_kept_as_it_is_spelled():
     assert later(values, saved("?"), types={"x": "text"}) == (["?"], "")
 
 
+@pytest.mark.parametrize(("level", "expected"), [("?", "?"), ("b", None)])
+def test_a_gap_is_a_level_only_if_the_categories_had_it(level, expected):
+    formats = load({"x": pl.Series(["a", level], dtype=pl.Categorical)}, ReadOptions()).formats
+    assert load_like({"x": ["?"]}, formats, ReadOptions()).frame.item() == expected
+
+
+def test_an_order_of_levels_survives_missing_values():
+    order = pl.Enum(["low", "high", "unknown"])
+    found = gw.read({"x": pl.Series(["low", "unknown"], dtype=order)}, missing="unknown")["x"]
+    assert (found.dtype, found.to_list()) == (order, ["low", None])
+
+
 def test_both_forms_of_the_level_key_agree():
     spellings = [" Straße ", "ÉCOLE", "e\u0301", "\uff32ed\u00a0", "İ", "ΟΔΟΣ", "\tx\n"]
     assert level_keys(pl.Series(spellings)).to_list() == list(map(level_key, spellings))

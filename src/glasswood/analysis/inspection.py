@@ -48,7 +48,7 @@ def describe(column: Typed) -> dict[str, Any]:
     elif kind in ("text", "truths") or values.dtype == pl.Binary:
         summary = commonest(present)
     else:
-        summary = f"{extreme(present.min())} to {extreme(present.max())}"
+        summary = " to ".join(map(extreme, dict.fromkeys([present.min(), present.max()])))
     return {
         "column": values.name,
         "kind": KINDS.get(kind, str(values.dtype.base_type()).lower()) if len(present) else "empty",

@@ -15,9 +15,7 @@ QUOTE, COMMA, ZERO, COLON = b'",0:'
 DATE_MARKS = b"-./:"
 
 
-def has_short_rows(body: Bytes, cells: pl.DataFrame, separator: str) -> bool:
-    if not cells.to_series(-1).has_nulls():
-        return False
+def count_separators(body: Bytes, separator: str) -> int:
     blocks = (body[start : start + BLOCK_BYTES] for start in range(0, len(body), BLOCK_BYTES))
     n_separators, is_quoted = 0, False
     for block in blocks:
@@ -27,7 +25,7 @@ def has_short_rows(body: Bytes, cells: pl.DataFrame, separator: str) -> bool:
             is_separator &= ~inside
             is_quoted = bool(inside[-1])
         n_separators += int(np.count_nonzero(is_separator))
-    return n_separators != len(cells) * (cells.width - 1)
+    return n_separators
 
 
 def within_quotes(is_quote: NDArray[np.bool_], starts_within: bool) -> NDArray[np.bool_]:

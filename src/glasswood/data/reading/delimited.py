@@ -16,7 +16,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from glasswood.data.reading.audit import count_leading_zeros, has_short_rows, hides_codes
+from glasswood.data.reading.audit import count_leading_zeros, count_separators, hides_codes
 from glasswood.data.reading.decoding import as_utf8, decode
 from glasswood.data.reading.layout import Layout, find_layout, split
 from glasswood.data.reading.options import NAMED_SEPARATORS, ReadOptions, option
@@ -72,9 +72,16 @@ def read_regular(text: Content, layout: Layout) -> pl.DataFrame | None:
     with ThreadPoolExecutor(1) as beside:
         has_integers = pl.Int64 in layout.dtypes
         zeros = beside.submit(count_leading_zeros, body, layout.separator) if has_integers else None
+        early = (
+            beside.submit(count_separators, body, layout.separator) if layout.ends_in_gaps else None
+        )
         cells = parse_what_is_plain(text, layout)
-    if cells is None or has_short_rows(body, cells, layout.separator):
+    if cells is None:
         return None
+    if cells.to_series(-1).has_nulls():  # as it would if a row were short
+        n_separators = early.result() if early else count_separators(body, layout.separator)
+        if n_separators != len(cells) * (cells.width - 1):
+            return None
     as_text = layout._replace(dtypes=[pl.String] * cells.width)
     if are_empty_rows(cells) is not None and set(cells.dtypes) != {pl.String}:
         return parse(text, as_text)  # only the text can tell an empty row from one of NA

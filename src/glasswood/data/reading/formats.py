@@ -32,7 +32,7 @@ def format_of(values: pl.Series, day_first: bool | None = None) -> Format:
     if values.dtype in (pl.Date, pl.Datetime):
         return Format("dates", day_first)
     if is_text(values):
-        return Format("text", is_verbatim=values.dtype != pl.String)
+        return Format("text")
     kinds: dict[object, Kind] = {pl.Boolean: "truths", pl.Time: "times"}
     return Format(kinds.get(values.dtype.base_type(), "other"))
 

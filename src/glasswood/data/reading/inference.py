@@ -55,6 +55,8 @@ def infer(column: pl.Series, table: Table, options: ReadOptions) -> Typed:
         return read_as(Format(kind, is_verbatim=kind == "text"), values)
     if column.dtype == pl.Categorical and are_dates(spellings_of(column).cast(pl.String)).all():
         column = column.cast(pl.String)
+    if isinstance(column.dtype, pl.Categorical | pl.Enum):
+        return as_categories(column, options.missing)
     if column.dtype != pl.String:
         return read_as(format_of(column), column)
     if not options.missing:
@@ -78,6 +80,15 @@ def as_labels(column: pl.Series, typed: Typed, options: ReadOptions) -> Typed:
         return typed
     text = without(column.str.strip_chars(), list(options.missing))
     return typed if plain_numbers(text, options.decimal) else as_text(column, options)
+
+
+def as_categories(column: pl.Series, missing: tuple[str, ...]) -> Typed:
+    """The levels stand. If one is such as ?, later tables must not take it for missing."""
+    if missing:
+        column = without(column.cast(pl.String), list(missing)).cast(column.dtype)
+    levels = spellings_of(column).cast(pl.String)
+    found = Format("text", missing=missing, truths=truth_pair(levels))
+    return Typed(column, found._replace(is_verbatim=not as_levels(levels, found).equals(levels)))
 
 
 def spellings_of(column: pl.Series) -> pl.Series:

@@ -33,6 +33,7 @@ class Layout(NamedTuple):
     n_fields: int  # the fewest that a row may have
     dtypes: list[type[pl.DataType]]  # String, unless the head shows nothing but plain numbers
     gap: str | None  # how those columns spell a missing value, if not as an empty cell
+    ends_in_gaps: bool  # whether the last column is sometimes empty
     has_padded_quotes: bool  # as in `1, "a, b"`, which Polars does not understand
 
 
@@ -65,6 +66,7 @@ def find_layout(text: Content, name: str, options: ReadOptions, as_text: Collect
         max(named, default=len(header.names)),
         dtypes,
         gap,
+        any(not row[-1] for row in body),
         separator != " " and any(f'{separator} "' in line for line in lines),
     )
 
