@@ -1,0 +1,1 @@
+"""Side tables, joined so that no row is lost, multiplied or moved."""
