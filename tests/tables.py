@@ -49,3 +49,25 @@ def sales(n_rows=1500):
     truth = 100 + 2 * pl.col("size") + 40 * (pl.col("region") == "North")
     truth += 15 * (pl.col("sold").dt.weekday() > 5)
     return frame.with_columns(price=truth + pl.Series(random.normal(0, 2, n_rows)))
+
+
+def shops(n_days=210, n_shops=12, drift=0.0, seed=0):
+    """A row for each shop and day: its level, times 1.5 on promotion, with a random walk."""
+    random = np.random.default_rng(seed)
+    days, shop = np.indices((n_days, n_shops)).reshape(2, -1)
+    promotion = random.random(len(days)) < 0.3
+    walks = random.normal(0, drift, (n_days, n_shops)).cumsum(axis=0).ravel()
+    level = random.uniform(50, 150, n_shops)[shop] * np.where(promotion, 1.5, 1)
+    return pl.DataFrame(
+        {
+            "day": np.datetime64("2024-01-01") + days,
+            "shop": shop,
+            "promotion": promotion,
+            "noise": random.integers(4, size=len(days)),
+            "sales": level + walks + random.normal(0, 3, len(days)),
+        }
+    )
+
+
+def scores(study, name="validation", **options):
+    return study.score(**options).table.row(by_predicate=pl.col("set") == name, named=True)

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from tables import CRITERIA, forest_for, tree_for
 
+import glasswood as gw
 from glasswood.forest.categories import weigh
 
 
@@ -45,6 +46,20 @@ def test_one_split_cuts_off_a_single_level_or_the_gaps_with_it():
         np.testing.assert_array_equal(stump.predict(table), y)
 
 
+def test_numbers_can_be_declared_categories_by_name_position_or_flag():
+    codes = np.arange(600) % 30 * 7
+    y = np.random.default_rng(0).permutation(210)[codes] % 2
+    array = np.column_stack([np.zeros(600), codes])
+    frame = pl.DataFrame(array, ["zero", "code"])
+    assert tree_for("gini", max_depth=1).fit(array, y).score(array, y) < 0.9
+    for X, declared in (frame, ["code"]), (frame, [1]), (array, [1]), (array, [False, True]):
+        stump = tree_for("gini", max_depth=1, categorical_features=declared).fit(X, y)
+        np.testing.assert_array_equal(stump.predict(X), y)
+    for declared, message in (["cod"], "Did you mean 'code'"), ([2], "positions below 2"):
+        with pytest.raises(gw.InputError, match=message):
+            tree_for("gini", categorical_features=declared).fit(frame, y)
+
+
 @pytest.mark.parametrize("n_classes", [3, 8, 20])
 def test_levels_are_sorted_into_any_number_of_classes_in_few_splits(n_classes):
     levels = np.arange(12_000) % 400
@@ -66,6 +81,7 @@ def test_the_order_follows_the_contrast_of_classes_that_levels_show():
         np.testing.assert_array_equal(stump.predict(frame) // 3, half)
 
 
+@pytest.mark.filterwarnings("ignore:Levels not seen")
 @pytest.mark.parametrize("n_levels", [100, 1000, 3000])
 def test_out_of_bag_error_is_honest_and_sets_beat_the_alphabet(n_levels):
     frame, y = with_effects(24_000, n_levels, size=1)

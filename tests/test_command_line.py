@@ -34,6 +34,33 @@ def test_report_writes_a_page_and_prints_the_findings(glasswood):
         assert finding in page
 
 
+def test_report_takes_side_tables_column_options_and_a_plan_of_tests(glasswood):
+    Path("regions.csv").write_text("name;rent\nNorth;1,5\nSouth;2,5\nWest;0,5\n")
+    options = (
+        "--time sold --horizon 8w --test 0.1 --unseal --backtest 2 --align weekday --trees 5 "
+        "--join regions.csv:region=name --derive small=size<=9 --placeholder size=0 "
+        "--fill colour=red --order region=West,South,North --category rent --baseline region "
+        "--history-by region --half-life 1y --no-trial"
+    )
+    status, printed, _ = glasswood(f"report sales.csv --target price {options}")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert status == 0
+    findings = (
+        "9 columns",
+        "Over 2 windows",
+        "On the sealed test",
+        "mean by region",
+        "weight halves",
+    )
+    for finding in findings:
+        assert finding in " ".join(printed.split())
+        assert finding in page
+    assert (
+        "is the data itself"
+        in glasswood(f"report sales.csv --target price {options} -o regions.csv")[2]
+    )
+
+
 def test_the_demo_writes_its_report_to_the_current_folder(glasswood):
     assert glasswood("demo")[0] == 0
     page = Path("glasswood-demo.html").read_text(encoding="utf-8")
@@ -50,6 +77,9 @@ def test_the_demo_writes_its_report_to_the_current_folder(glasswood):
         ("sales.csv --target price --trees 0", "n_estimators must be"),
         ("sales.csv --target price --max-features 1.5", "max_features must be"),
         ("sales.csv --target price --max-samples lots", "max_samples must be"),
+        ("sales.csv --target price --derive age", "--derive takes a name and more"),
+        ("sales.csv --target price --horizon 6w", "horizon needs a time column"),
+        ("sales.csv --target price --unseal --trees 1", "No test rows were sealed"),
         ("sales.csv --target price --seed -1", "seed must be"),
         ("sales.csv --target price -o ./sales.csv", "is the data itself"),
         ("sales.csv --target price -o absent/out.html", "There is no folder absent"),

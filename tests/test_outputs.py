@@ -38,16 +38,38 @@ def study():
     return gw.Study(table.rename({"size": HOSTILE}), "price", time="sold", n_estimators=20)
 
 
-@pytest.fixture(params=["score", "importance", HOSTILE, "region", "sold"])
+def classified():
+    table = sales(300).with_columns(pl.col("region").replace("North", HOSTILE))
+    return gw.Study(table, "region", n_estimators=5)
+
+
+QUESTIONS = {
+    "score": lambda study: study.score(),
+    "importance": lambda study: study.importance(),
+    "numbers": lambda study: study.dependence(HOSTILE),
+    "levels": lambda study: study.dependence("region"),
+    "dates": lambda study: study.dependence("sold"),
+    "splits": lambda study: study.splits(),
+    "backtest": lambda study: study.backtest(2),
+    "random splits": lambda _: classified().splits(),
+    "folds": lambda _: classified().backtest(2),
+    "confusion": lambda _: classified().score().confusion,
+    "trials": lambda _: gw.Study(
+        sales(), "price", time="sold", recency=True, n_estimators=3
+    ).trials(),
+}
+
+
+@pytest.fixture(params=QUESTIONS)
 def result(request, study):
-    return getattr(study, request.param, lambda: study.dependence(request.param))()
+    return QUESTIONS[request.param](study)
 
 
 def test_a_result_shows_itself_in_every_form(result):
     answer = json.loads(result.to_json())
     assert answer["headline"] == result.headline
     assert len(answer["table"]) == len(result.table)
-    assert result.table.columns[-1] in str(result)
+    assert result.shown.columns[-1] in str(result)
     assert "\x1b" not in str(result)
     assert Page(result._repr_html_()).tags.count("svg") == 1
     ax = Figure().add_subplot()
@@ -99,7 +121,7 @@ def test_any_kind_of_driver_can_be_drawn(values, labels):
 def test_the_report_is_offline_and_keeps_users_text_as_text(study, tmp_path):
     html = study.report(tmp_path / "report.html").read_text(encoding="utf-8")
     page = Page(html)
-    assert page.tags.count("svg") == 2 + len(study.contents.drivers) >= 5
+    assert page.tags.count("svg") == 3 + len(study.contents.drivers) >= 5
     assert not {"b", "script", "link", "img"} & set(page.tags)
     assert all(link.startswith("#") for link in page.links)
     assert "://" not in html

@@ -5,11 +5,9 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
-from sklearn import metrics
-from tables import sales
+from tables import sales, scores
 
 import glasswood as gw
-from glasswood.analysis import score
 
 SALES = sales()
 LATEST = SALES.filter(pl.col("sold") >= pl.col("sold").sort().get(1200))
@@ -23,50 +21,6 @@ def study():
     return gw.Study(SALES, "price", time="sold")
 
 
-def scores(study, name):
-    return study.score().table.row(by_predicate=pl.col("set") == name, named=True)
-
-
-def test_regression_scores_equal_scikit_learns_metrics(study):
-    actual, predicted = LATEST["price"], study.predict(LATEST)
-    assert scores(study, "validation") == {
-        "set": "validation",
-        "rows": len(LATEST),
-        "rmse": pytest.approx(metrics.root_mean_squared_error(actual, predicted)),
-        "mae": pytest.approx(metrics.mean_absolute_error(actual, predicted)),
-        "r2": pytest.approx(metrics.r2_score(actual, predicted)),
-    }
-    training, out_of_bag, _, baseline = study.score().table["rmse"]
-    assert training < out_of_bag < 6
-    assert baseline == pytest.approx(actual.std(), rel=0.02)
-
-
-def test_a_log_target_is_scored_as_rmsle_and_predicted_in_its_own_units():
-    study = gw.Study(SALES, "price", time="sold", log_target=True)
-    expected = metrics.root_mean_squared_log_error(LATEST["price"], study.predict(LATEST))
-    assert scores(study, "validation")["rmsle"] == pytest.approx(expected)
-    assert expected < 0.05
-
-
-def test_classes_are_scored_and_predicted_by_name():
-    study = gw.Study(BANDS, "price", time="sold")
-    latest = BANDS.filter(pl.col("sold") >= LATEST["sold"].min())
-    accuracy = metrics.accuracy_score(latest["price"].to_numpy(), study.predict(latest))
-    assert scores(study, "validation")["accuracy"] == pytest.approx(accuracy)
-    assert accuracy > 0.9
-
-
-def test_a_class_seen_only_in_the_latest_rows_counts_as_missed():
-    table = pl.DataFrame({"day": range(100), "x": [0, 1] * 50, "y": ["b", "c"] * 45 + ["a"] * 10})
-    study = gw.Study(table, "y", time="day", max_features=1.0)
-    assert scores(study, "validation") == {
-        "set": "validation",
-        "rows": 20,
-        "accuracy": 0.5,
-        "brier": 1,
-    }
-
-
 def test_the_validation_rows_teach_the_forest_nothing(study):
     is_latest = pl.col("sold") >= LATEST["sold"].min()
     spoiled = SALES.with_columns(
@@ -78,31 +32,13 @@ def test_the_validation_rows_teach_the_forest_nothing(study):
     )
 
 
-def test_scores_use_a_bounded_sample(study, monkeypatch):
-    monkeypatch.setattr(score, "MOST_ROWS", 200)
-    assert study.score().table["rows"].to_list() == [200] * 4
-    assert scores(study, "out-of-bag")["rmse"] > scores(study, "training")["rmse"]
-    assert "at most 200 rows" in study.score().notes[-1]
-
-
-def test_there_is_no_out_of_bag_score_when_every_tree_saw_every_row():
-    result = gw.Study(SALES, "price", bootstrap=False, n_estimators=3).score()
-    assert result.table.row(1) == ("out-of-bag", 0, None, None, None)
-    assert "n/a" in result.to_html()
-
-
-def test_a_forest_that_learned_nothing_says_so():
-    noise = SALES.with_columns(price=pl.col("price").shuffle(seed=1))
-    assert "Do not rely on it" in gw.Study(noise, "price").score().notes[0]
-
-
 def test_importance_recovers_the_planted_order_in_the_users_columns(study):
     result = study.importance(repeats=5)
     assert result.table.columns == ["column", "importance", "std"]
     assert result.table["column"].to_list() == ["size", "region", "sold", "colour"]
     assert abs(result.table["importance"][-1]) < 0.3
     # Shuffling adds twice the variance of the column's own effect to the squared error.
-    error = scores(study, "validation")["rmse"]
+    error = scores(study)["rmse"]
     expected = np.sqrt(error**2 + 2 * (2 * LATEST["size"]).var()) - error
     assert result.table["importance"][0] == pytest.approx(expected, rel=0.1)
     assert result.headline.startswith("size matters most")
@@ -165,10 +101,69 @@ def test_the_task_is_inferred_stated_and_can_be_overridden():
         assert "accuracy" in study.score().table.columns
 
 
+def test_negative_targets_are_clipped_and_counted_on_request():
+    table = SALES.with_columns(price=pl.col("price") - 110)
+    options = {"log_target": True, "n_estimators": 3}
+    study = gw.Study(table, "price", clip_negative=True, **options)
+    assert study.notes == [f"Took {(table['price'] < 0).sum()} negative values of price as 0."]
+    clipped = gw.Study(table.with_columns(pl.col("price").clip(0)), "price", **options)
+    np.testing.assert_array_equal(study.predict(table), clipped.predict(table))
+
+
+def test_a_placeholder_in_the_target_leaves_its_row_out():
+    table = SALES.with_columns(price=pl.when(pl.col("size") == 3).then(-200).otherwise("price"))
+    study = gw.Study(table, "price", placeholders=-200, n_estimators=2)
+    assert study.notes == [f"Left out {(SALES['size'] == 3).sum()} rows with no price."]
+
+
+def test_ids_are_left_out_and_only_new_levels_that_matter_are_counted():
+    table = SALES.with_columns(id=pl.format("no. {}", pl.int_range(pl.len()).shuffle(seed=0)))
+    study = gw.Study(table, "price", n_estimators=3)
+    assert "leaves out 'id'" in study.notes[0]
+    with pytest.warns(gw.DataWarning, match=r"missing: 2 rows of 'region' \(such as 'East'\)\.$"):
+        study.predict(table[:2].with_columns(id=pl.lit("new"), region=pl.lit("East")))
+
+
+def test_refit_learns_from_the_held_out_rows_too(study):
+    expected = gw.RandomForestRegressor(min_samples_leaf=3, max_features=0.5, random_state=0)
+    expected.fit(SALES.drop("price"), SALES["price"])
+    np.testing.assert_array_equal(study.refit().predict(LATEST), expected.predict(LATEST))
+
+
+def test_leaves_grow_with_the_noise_unless_they_are_given():
+    clean = sales(6000)
+    noisy = clean.with_columns(pl.col("price") + np.random.default_rng(0).normal(0, 150, 6000))
+    assert gw.Study(clean, "price").notes == []
+    chosen, given = gw.Study(noisy, "price"), gw.Study(noisy, "price", min_samples_leaf=3)
+    assert ("a pilot" in chosen.notes[0], given.notes) == (True, [])
+    assert scores(chosen)["rmse"] < 0.99 * scores(given)["rmse"]
+
+
+def test_chances_are_in_the_order_of_the_classes(study):
+    bands = gw.Study(BANDS, "price", n_estimators=10)
+    likeliest = np.array(bands.classes)[bands.predict_proba(BANDS).argmax(axis=1)]
+    assert (likeliest == BANDS["price"].to_numpy()).mean() > 0.9
+    with pytest.raises(gw.InputError, match="is a quantity"):
+        study.predict_proba(SALES)
+
+
+def test_side_tables_and_derived_columns_are_repeated_on_a_later_file(tmp_path):
+    stores = pl.DataFrame({"store": [1, 2, 3], "region": ["North", "South", "West"]})
+    table = SALES.join(stores, "region", maintain_order="left").drop("region")
+    options = {"derive": {"twice": "2 * size"}, "drop": ["size", "store"], "n_estimators": 20}
+    study = gw.Study(table, "price", join=gw.Join(stores, name="stores"), **options)
+    later = table[:200].select("store", "size", "colour", pl.col("sold").dt.strftime("%d %b %Y"))
+    later.write_csv(tmp_path / "later.csv", separator=";")
+    predicted = study.predict(tmp_path / "later.csv")
+    np.testing.assert_allclose(predicted, table["price"][:200], atol=20)
+    moved = study.predict(later, side_tables={"stores": stores.with_columns(region=pl.lit("West"))})
+    assert (predicted - moved)[later["store"] == 1].mean() == pytest.approx(40, rel=0.15)
+
+
 def test_a_dropped_time_column_still_splits():
     study = gw.Study(SALES, "price", time="sold", drop=["sold", "colour"], n_estimators=2)
     assert sorted(study.importance().table["column"]) == ["region", "size"]
-    assert scores(study, "validation")["rows"] == len(LATEST)
+    assert scores(study)["rows"] == len(LATEST)
 
 
 @pytest.mark.parametrize(
@@ -184,13 +179,21 @@ def test_a_dropped_time_column_still_splits():
         (SALES, {"task": "classification"}, "1,500 different values"),
         (SALES, {"task": "ranking"}, "task must be"),
         (SALES, {"trees": 3}, "no option 'trees'"),
+        (SALES, {"horizont": 3}, "Did you mean 'horizon'"),
+        (SALES, {"derive": {"half": "price / 2"}}, "give the answer away"),
+        (SALES, {"categories": "price"}, "--task classification"),
+        (SALES, {"target": "region", "clip_negative": True}, "Leave out --clip-negative"),
         (SALES[:0], {}, "no rows"),
         (SALES[:5], {}, "at least 10"),
         (SALES.select("price"), {}, "no column to predict"),
         (SALES.with_columns(price=7), {}, "is always 7"),
         (SALES.with_columns(price=None), {}, "has no values"),
         (SALES.with_columns(price=1 / (pl.int_range(1500) - 4)), {}, "is inf in row 5"),
-        (SALES.with_columns(-pl.col("price")), {"log_target": True}, "in row 1. It has no log"),
+        (
+            SALES.with_columns(-pl.col("price")),
+            {"log_target": True},
+            "in row 1. It .* --clip-negative",
+        ),
         (SALES.with_columns(sold=date(2024, 1, 1)), {"time": "sold"}, "is always 2024-01-01"),
         (SALES.with_columns(tags=[1, 2]), {}, "'tags' holds List"),
     ],

@@ -7,9 +7,11 @@ from glasswood.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
     from glasswood.analysis.inspection import inspect
+    from glasswood.data.joining.specs import Join
     from glasswood.data.reading.loading import read
     from glasswood.estimators.encoder import Encoder
     from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
+    from glasswood.models.model import Model
     from glasswood.results.result import Result
     from glasswood.study import Study
 
@@ -17,6 +19,8 @@ __all__ = [
     "DataWarning",
     "Encoder",
     "InputError",
+    "Join",
+    "Model",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Result",
@@ -31,6 +35,8 @@ _HOMES = {
     "Encoder": "estimators.encoder",
     "RandomForestClassifier": "estimators.forests",
     "RandomForestRegressor": "estimators.forests",
+    "Join": "data.joining.specs",
+    "Model": "models.model",
     "Result": "results.result",
     "Study": "study",
     "inspect": "analysis.inspection",

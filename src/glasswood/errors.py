@@ -23,6 +23,14 @@ def unknown_column(name: object, columns: Iterable[str]) -> InputError:
     )
 
 
+def check_keywords(function: str, given: Iterable[str], names: list[str]) -> None:
+    for name in given:
+        if name not in names:
+            near = get_close_matches(name, names)
+            advice = f"Did you mean {listing(near, 'or')}?" if near else f"See help({function})."
+            raise InputError(f"{function} has no option {name!r}. {advice}")
+
+
 def listing(names: Iterable[object], joiner: str = "and", most: int = 12) -> str:
     """'a', 'b' and 'c'."""
     quoted = [repr(name) for name in names]

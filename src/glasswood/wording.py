@@ -23,6 +23,14 @@ def rounded(number: float) -> str:
     return f"{number:,.{max(0, 2 - math.floor(math.log10(abs(number))))}f}"
 
 
+def with_error(number: float, error: float) -> str:
+    """A figure and its standard error, both cut off where the error's first digit stands."""
+    if not (1e-6 * max(1, abs(number)) <= error < 1e15):
+        return f"{rounded(number)} ±\N{NO-BREAK SPACE}{error:.1g}"
+    digits = max(0, -math.floor(math.log10(error / 2)))  # 0.1 would be too coarse for 0.14
+    return f"{number:z,.{digits}f} ±\N{NO-BREAK SPACE}{error:,.{digits}f}"
+
+
 def percent(share: float) -> str:
     # Rounding 99.6% to 100% would claim more than was found.
     digits = 0 if 0.095 <= abs(share) <= 0.99 or abs(share) >= 1 or share == 0 else 1

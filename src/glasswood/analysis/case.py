@@ -1,49 +1,69 @@
-"""What every analysis is given: the data, and a model that turns rows into predictions."""
+"""What every analysis is given: a fitted model, its training rows, and rows to judge it on."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.data.prepared import Prepared
-from glasswood.forest.bags import Bags
+from glasswood.data.encoding.schema import Schema
+from glasswood.data.splitting.splitter import Split
+from glasswood.data.target import Target
 from glasswood.forest.model import Forest
+from glasswood.models.learner import Fitted, Learner, Part
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    data: Prepared
-    forest: Forest
-    bags: Bags
-    seed: int
-    n_threads: int
+    fitted: Fitted
+    validation: Part
+    held_out: str  # which rows validate, in words
+
+    @classmethod
+    def of(cls, learner: Learner, split: Split) -> Self:
+        fitted = learner.fit(split.training)
+        return cls(fitted, fitted.encode(split.validation), split.description)
+
+    @property
+    def learner(self) -> Learner:
+        return self.fitted.learner
+
+    @property
+    def training(self) -> Part:
+        return self.fitted.training
+
+    @property
+    def schema(self) -> Schema:
+        return self.fitted.featuriser.schema
+
+    @property
+    def target(self) -> Target:
+        return self.learner.data.target
+
+    @property
+    def time(self) -> str | None:
+        clock = self.learner.data.clock
+        return clock.name if clock else None
+
+    @property
+    def forest(self) -> Forest:
+        return self.fitted.forest.forest
 
     def predict(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """(rows, outputs), on the model's scale."""
-        return self.forest.predict(features, self.n_threads)
+        return self.fitted.forest.predict(features)
 
     def predict_out_of_bag(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
         """For these training rows; NaN for a row that every tree saw."""
-        features = self.data.training.features[rows]
-        return self.forest.predict_out_of_bag(features, rows, self.bags, self.n_threads)
+        features, n_threads = self.training.features[rows], self.fitted.forest.n_threads
+        return self.forest.predict_out_of_bag(features, rows, self.fitted.bags, n_threads)
 
     def random(self) -> np.random.Generator:
         """A fresh stream, so that an answer does not depend on what was asked before it."""
-        return np.random.default_rng(self.seed)
+        return np.random.default_rng(self.learner.forest["random_state"])
 
     def sample(self, n_rows: int, most: int) -> NDArray[np.int64]:
         """At most `most` row numbers, ascending, at a cost that does not grow with `n_rows`."""
         if n_rows <= most:
             return np.arange(n_rows)
         return np.sort(self.random().choice(n_rows, most, replace=False))
-
-
-def root_mean_square_error(actual: NDArray[Any], predicted: NDArray[np.float64]) -> float:
-    return float(np.sqrt(np.mean((predicted[:, 0] - actual) ** 2)))
-
-
-def brier_score(actual: NDArray[Any], shares: NDArray[np.float64]) -> float:
-    """The squared error of the class probabilities, summed over classes: 0 at best, 2 at worst."""
-    of_actual = shares[np.arange(len(actual)), actual]
-    return float(np.mean((shares**2).sum(axis=1) - 2 * of_actual + 1))

@@ -10,7 +10,7 @@ from glasswood.data.encoding.derived import Derived
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count, listing
-from glasswood.results.shapes import MOST_CURVES, Curves
+from glasswood.results.shapes import MOST_CURVES, Curves, Spacing
 from glasswood.wording import as_typed, counted, percent, rounded
 
 GRID_SAMPLE = 100_000
@@ -22,26 +22,26 @@ TAIL = 0.01
 
 def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
     """Give sampled training rows each value of a grid in turn, and average their predictions."""
-    data, target = case.data, case.data.target
+    target = case.target
     if name == target.name:
         raise InputError(f"{name!r} is the target. Ask about one of the columns that predict it.")
-    column, n_training = data.schema.column(name), len(data.training.targets)
-    seen = data.training.frame[name].gather(case.sample(n_training, GRID_SAMPLE))
+    column, n_training = case.schema.column(name), len(case.training.targets)
+    seen = case.training.frame[name].gather(case.sample(n_training, GRID_SAMPLE))
     grid, notes = make_grid(column, seen, check_count("points", points, least=2))
     chosen = case.sample(n_training, check_count("rows", rows))
-    features = np.ascontiguousarray(data.training.features[chosen])
+    features = np.ascontiguousarray(case.training.features[chosen])
 
-    following, held = followers(data.schema, name)
+    following, held = followers(case.schema, name)
     needed = {wanted for step in following for wanted in step.inputs}
-    columns = {wanted: data.training.frame[wanted].gather(chosen) for wanted in needed}
+    columns = {wanted: case.training.frame[wanted].gather(chosen) for wanted in needed}
 
     def mean_at(position: int) -> NDArray[np.float64]:
         columns[name] = grid.new_from_index(position, len(chosen))
         for step in following:
-            columns[step.name] = data.schema.recipe.derive(step.name, columns)
+            columns[step.name] = case.schema.recipe.derive(step.name, columns)
         for changed in name, *(step.name for step in following):
-            span = data.schema.features_of[changed]
-            features[:, span] = data.schema.encode_column(columns[changed])
+            span = case.schema.features_of[changed]
+            features[:, span] = case.schema.encode_column(columns[changed])
         mean: NDArray[np.float64] = target.in_own_units(case.predict(features)).mean(axis=0)
         return mean
 
@@ -71,9 +71,17 @@ def dependence(case: Case, name: str, rows: int, points: int) -> Curves:
         headline=headline(grid, means[:, output], subject, is_share=target.classes is not None),
         notes=(*notes, method),
         column=name,
+        spacing=spacing_of(column, grid),
         axis_label=axis_label[0].upper() + axis_label[1:],
         is_share=target.classes is not None,
     )
+
+
+def spacing_of(column: Column, grid: pl.Series) -> Spacing:
+    if isinstance(column, CategoryColumn):
+        return "in order" if column.is_ordered else "unordered"
+    is_measured = grid.dtype.is_numeric() or grid.dtype in (pl.Date, pl.Datetime)
+    return "to scale" if is_measured else "in order"
 
 
 def followers(schema: Schema, name: str) -> tuple[list[Derived], list[str]]:

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.case import Case, brier_score, root_mean_square_error
-from glasswood.analysis.score import main_metric
+from glasswood.analysis.case import Case
+from glasswood.analysis.metrics import loss, loss_label
 from glasswood.errors import InputError, check_count
 from glasswood.results.shapes import MOST_BARS, Ranking
 from glasswood.wording import counted, percent
@@ -20,13 +20,10 @@ def importance(case: Case, rows: int, repeats: int, method: str) -> Ranking:
     if method != "permutation":
         raise InputError(f"method must be 'permutation', not {method!r}.")
     check_count("repeats", repeats)
-    data = case.data
-    chosen = case.sample(len(data.validation.targets), check_count("rows", rows, least=2))
-    features = np.ascontiguousarray(data.validation.features[chosen])
-    actual = data.validation.targets[chosen]
-    is_regression = data.target.classes is None
-    loss = root_mean_square_error if is_regression else brier_score
-    intact = loss(actual, case.predict(features))
+    chosen = case.sample(len(case.validation.targets), check_count("rows", rows, least=2))
+    features = np.ascontiguousarray(case.validation.features[chosen])
+    actual = case.validation.targets[chosen]
+    intact = loss(actual, case.predict(features)).value
     random, is_used = case.random(), case.forest.used_features()
     shuffles = [random.permutation(len(chosen)) for _ in range(repeats)]
 
@@ -36,15 +33,14 @@ def importance(case: Case, rows: int, repeats: int, method: str) -> Ranking:
         original, losses = features[:, span].copy(), []
         for shuffle in shuffles:
             features[:, span] = original[shuffle]  # a date's parts move together
-            losses.append(loss(actual, case.predict(features)))
+            losses.append(loss(actual, case.predict(features)).value)
         features[:, span] = original
         return np.array([shuffled - intact for shuffled in losses])
 
-    found = np.array([rises(span) for span in data.schema.features_of.values()])
+    found = np.array([rises(span) for span in case.schema.features_of.values()])
     table = pl.DataFrame(
-        {"column": data.schema.names, "importance": found.mean(axis=1), "std": found.std(axis=1)}
+        {"column": case.schema.names, "importance": found.mean(axis=1), "std": found.std(axis=1)}
     ).sort("importance", descending=True, maintain_order=True)
-    metric = main_metric(data.target)[0].upper() if is_regression else "Brier score"
     notes = [
         f"Each column was shuffled {counted(repeats, 'time')} among {len(chosen):,} validation "
         "rows. The whiskers (std) show the spread between shuffles.",
@@ -52,16 +48,16 @@ def importance(case: Case, rows: int, repeats: int, method: str) -> Ranking:
     ]
     if len(table) > MOST_BARS:
         notes.append(f"The chart shows the first {MOST_BARS} of {len(table):,} columns.")
-    if data.time in data.schema.names:
+    if case.time in case.schema.names:
         notes.append(
-            f"{data.time} is shuffled within the validation period only, so a long-run trend does "
+            f"{case.time} is shuffled within the validation period only, so a long-run trend does "
             "not show here."
         )
     return Ranking(
         table=table,
-        headline=headline(table, data.target.name, intact),
+        headline=headline(table, case.target.name, intact),
         notes=tuple(notes),
-        axis_label=f"Rise in error ({metric}) when the column is shuffled",
+        axis_label=f"Rise in error ({loss_label(case.target)}) when the column is shuffled",
     )
 
 

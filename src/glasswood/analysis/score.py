@@ -4,110 +4,143 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from glasswood.analysis.case import Case, brier_score, root_mean_square_error
+from glasswood.analysis import verdicts
+from glasswood.analysis.case import Case
+from glasswood.analysis.judging import MOST_JUDGED, Judged, judge, pool
+from glasswood.analysis.metrics import loss_label, loss_name, measures
+from glasswood.analysis.scorers import Scorer, as_scorers
+from glasswood.data.splitting.design import Design
 from glasswood.data.target import Target
-from glasswood.results.shapes import Scores
-from glasswood.wording import percent, rounded
+from glasswood.errors import InputError
+from glasswood.models.learner import BASELINE_NAMES, FOREST, GROUP_MEAN
+from glasswood.results.scores import Confusion, Scores
+from glasswood.wording import as_typed, counted, percent
 
-MOST_ROWS = 20_000
-"""Each score uses a sample of at most this many rows, so its cost is bounded."""
-
-FEW_ROWS = 100
-WORSE_LATER = 1.1
+MOST_TRAINING_ROWS = 20_000
+SMALL_TABLE = 1_000
+N_FOLDS = 5
 
 
-def score(case: Case) -> Scores:
-    data, target = case.data, case.data.target
-    trained = case.sample(len(data.training.targets), MOST_ROWS)
-    tested = case.sample(len(data.validation.targets), MOST_ROWS)
-    known, unseen = data.training.targets[trained], data.validation.targets[tested]
-    # The roots hold the training rows' average, or their class shares, without a pass over them.
-    usual = case.forest.trees.values[case.forest.roots].mean(axis=0)
+def score(case: Case, design: Design, scoring: Any) -> Scores:
+    scorers = as_scorers(scoring)
+    seen = case.sample(case.training.rows.size, MOST_TRAINING_ROWS)
+    held_out = judge(case)
     sets = {
-        "training": measure(target, known, case.predict(data.training.features[trained])),
-        "out-of-bag": measure(target, known, case.predict_out_of_bag(trained)),
-        "validation": measure(target, unseen, case.predict(data.validation.features[tested])),
-        "baseline": measure(target, unseen, np.tile(usual, (len(unseen), 1))),
+        "training": Judged.of(case.training, seen, case.predict(case.training.features[seen])),
+        "out-of-bag": Judged.of(case.training, seen, case.predict_out_of_bag(seen)),
+        "validation": held_out[FOREST],
     }
-    metric, axis_label = main_metric(target)
-    return Scores(
-        table=pl.DataFrame([{"set": name, **metrics} for name, metrics in sets.items()]),
-        headline=f"On {data.held_out}, {verdict(target, sets['validation'], sets['baseline'])}.",
-        notes=tuple(caveats(case, sets)),
-        metric=metric,
-        axis_label=axis_label,
-        is_share=target.classes is not None,
-    )
-
-
-def measure(target: Target, actual: NDArray[Any], predicted: NDArray[np.float64]) -> dict[str, Any]:
-    is_predicted = ~np.isnan(predicted[:, 0])
-    actual, predicted = actual[is_predicted], predicted[is_predicted]
-    if len(actual) == 0:
-        return {"rows": 0}
-    if target.classes is not None:
-        accuracy = float(np.mean(predicted.argmax(axis=1) == actual))
-        return {"rows": len(actual), "accuracy": accuracy, "brier": brier_score(actual, predicted)}
-    error = root_mean_square_error(actual, predicted)
-    spread = float((actual - actual[0]).std())  # exactly 0 if all are equal
-    misses = target.in_own_units(predicted[:, 0]) - target.in_own_units(actual)
-    return {
-        "rows": len(actual),
-        main_metric(target)[0]: error,
-        "mae": float(np.abs(misses).mean()),
-        "r2": 1 - (error / spread) ** 2 if spread else None,
-    }
-
-
-def main_metric(target: Target) -> tuple[str, str]:
-    if target.classes is not None:
-        return "accuracy", "Share of rows predicted correctly; higher is better"
-    if target.is_log:
-        return "rmsle", f"Error in log {target.name} (RMSLE); lower is better"
-    return "rmse", f"Error in {target.name} (RMSE); lower is better"
-
-
-def verdict(target: Target, model: dict[str, Any], baseline: dict[str, Any]) -> str:
-    if target.classes is not None:
-        return (
-            f"the forest gets {target.name} right {percent(model['accuracy'])} of the time, "
-            f"against {percent(baseline['accuracy'])} for always guessing the commonest class"
-        )
-    return (
-        f"the forest misses {target.name} by {rounded(model['mae'])} on average, against "
-        f"{rounded(baseline['mae'])} for always guessing the {'geometric ' * target.is_log}mean"
-    )
-
-
-def caveats(case: Case, sets: dict[str, dict[str, Any]]) -> list[str]:
-    data, notes = case.data, []
-    loss = "brier" if data.target.classes is not None else main_metric(data.target)[0]
-    error, out_of_bag = sets["validation"][loss], sets["out-of-bag"].get(loss)
-    if error >= sets["baseline"][loss]:
-        notes.append("The forest does no better than that guess. Do not rely on it.")
-    elif (sets["validation"].get("r2") or 0) < 0:
+    lead, where = "validation", f"On {case.held_out}"
+    notes = [*design.warnings, *verdicts.on_the_split(case, design, sets)]
+    rows = design.open_rows
+    if rows.size < SMALL_TABLE and not (case.time or design.is_users):
+        folds = [judge(Case.of(case.learner, split)) for split in design.repeats(rows, N_FOLDS)]
+        held_out = pool(folds)
+        lead, where = "cross-validation", f"In {len(folds)}-fold cross-validation"
         notes.append(
-            "The forest does worse than the held-out rows' own mean would have (R² is below 0), "
-            "so their level differs from anything that it learned. Do not rely on it."
-        )
-    if sets["validation"]["rows"] < FEW_ROWS:
-        notes.append("So few rows were held out that these scores are rough.")
-    if data.time and out_of_bag and error > WORSE_LATER * out_of_bag:
-        notes.append(
-            f"The error on later rows is {percent(error / out_of_bag - 1)} above the out-of-bag "
-            "error. For the future, go by the validation score."
+            f"With only {rows.size:,} rows, cross-validation holds out each of them in turn, and "
+            "is the score to go by."
         )
     notes.append(
         "Training scores the rows that the forest learned from, which flatters it. Out-of-bag "
         "scores them with only the trees that did not see them. Validation scores rows that no "
-        "tree saw, and the baseline is the constant guess on those."
+        f"tree saw. The baselines are scored on the same rows as {lead}."
     )
-    if data.target.is_log:
+    if case.training.rows.size > MOST_TRAINING_ROWS:
+        notes.append(
+            f"Training and out-of-bag scores use {MOST_TRAINING_ROWS:,} rows drawn at random."
+        )
+    return scores(case, sets, held_out, scorers, lead, where, notes)
+
+
+def score_sealed(case: Case, design: Design, scoring: Any) -> Scores:
+    """Fit again on all the rows that were open, and score the sealed ones."""
+    scorers = as_scorers(scoring)
+    if design.test is None:
+        raise InputError("No test rows were sealed. Set some aside with --test (test= in Python).")
+    final = Case.of(case.learner, design.test)
+    note = (
+        f"The forest was fitted again on {counted(final.training.rows.size, 'row')}. This score "
+        "is unbiased only while nothing is changed because of it."
+    )
+    where = f"On the sealed test, {final.held_out}"
+    return scores(final, {}, judge(final), scorers, "test", where, [note])
+
+
+def scores(
+    case: Case,
+    sets: dict[str, Judged],
+    held_out: dict[str, Judged],
+    scorers: list[Scorer],
+    lead: str,
+    where: str,
+    notes: list[str],
+) -> Scores:
+    """`held_out` has the forest's and the baselines' predictions for the set called `lead`."""
+    target, forest = case.target, held_out[FOREST]
+    baselines = {name: held_out[name] for name in case.fitted.baselines}
+    sets = {**sets, lead: forest, **{BASELINE_NAMES[name]: it for name, it in baselines.items()}}
+    rows = [{"set": name, **figures(target, judged, scorers)} for name, judged in sets.items()]
+    is_large_enough, on_size = verdicts.on_the_size(target, forest, lead)
+    notes = [*verdicts.on_the_baselines(case, forest, baselines), on_size, *notes]
+    if grouped := case.fitted.baselines.get(GROUP_MEAN):
+        notes.append(f"The group baseline is {grouped.description}.")
+    if target.is_log:
         notes.append(
             "RMSLE and R² (r2) are on the log scale; the mean miss (mae) is in real units."
         )
-    if len(data.training.targets) > MOST_ROWS:
-        notes.append(f"Each score uses a random sample of at most {MOST_ROWS:,} rows.")
-    return notes
+    if case.validation.rows.size > MOST_JUDGED:
+        notes.append(f"The {lead} scores use {MOST_JUDGED:,} rows drawn at random.")
+    table = pl.DataFrame(rows, infer_schema_length=None)
+    metric, axis_label = charted(target)
+    return Scores(
+        table=table.cast(dict.fromkeys(table.columns[2:], pl.Float64)),
+        headline=f"{where}, {verdicts.comparison(case, forest, baselines)}.",
+        notes=tuple(notes),
+        metric=metric,
+        axis_label=axis_label,
+        lead=lead,
+        is_share=target.classes is not None,
+        is_large_enough=is_large_enough,
+        confusion=confusion(target, forest, where),
+    )
+
+
+def figures(target: Target, judged: Judged, scorers: list[Scorer]) -> dict[str, Any]:
+    found: dict[str, Any] = {"rows": len(judged.actual)}
+    if len(judged.actual):
+        for name, measure in measures(target, judged.actual, judged.predicted).items():
+            found[name] = measure.value if measure else None
+            found[f"{name}_se"] = measure.standard_error(judged.clusters) if measure else None
+        for scorer in scorers:
+            found[scorer.name], found[f"{scorer.name}_se"] = scorer.estimate(target, judged)
+    return found
+
+
+def charted(target: Target) -> tuple[str, str]:
+    if target.classes is not None:
+        return "accuracy", "Share of rows predicted correctly; higher is better"
+    scale = f"{'log ' * target.is_log}{target.name}"
+    return loss_name(target), f"Error in {scale} ({loss_label(target)}); lower is better"
+
+
+def confusion(target: Target, judged: Judged, where: str) -> Confusion | None:
+    if (classes := target.classes) is None:
+        return None
+    pairs = judged.actual * len(classes) + judged.predicted.argmax(axis=1)
+    counts = np.bincount(pairs, minlength=len(classes) ** 2).reshape(len(classes), -1)
+    mistakes = counts - np.diag(counts.diagonal())
+    actual, predicted = divmod(int(mistakes.argmax()), len(classes))
+    finding = "the forest made no mistakes"
+    if count := int(mistakes[actual, predicted]):
+        finding = (
+            f"the commonest mistake is {as_typed(classes[actual])} taken for "
+            f"{as_typed(classes[predicted])}: {counted(count, 'row')}, or "
+            f"{percent(count / counts[actual].sum())} of that class"
+        )
+    actuals, predictions = np.indices(counts.shape).reshape(2, -1)
+    table = {"actual": classes.gather(actuals), "predicted": classes.gather(predictions)}
+    return Confusion(
+        table=pl.DataFrame({**table, "rows": counts.ravel()}), headline=f"{where}, {finding}."
+    )

@@ -1,7 +1,5 @@
 """The commands. Heavy imports wait inside them, so that help and mistakes come back at once."""
 
-from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,12 +10,21 @@ from typer import Argument, Option
 
 from glasswood import __version__
 from glasswood.cli import tables
+from glasswood.cli.groups import Reading, with_groups
+from glasswood.cli.study_options import (
+    TESTING,
+    Align,
+    Columns,
+    ForestOptions,
+    StudyOptions,
+    Testing,
+)
 from glasswood.wording import printable
 
 if TYPE_CHECKING:
+    from glasswood.results.result import Result
     from glasswood.study import Study
 
-FOREST = "The forest"
 
 app = typer.Typer(
     help="Fit a random forest to a table, and say plainly what drives the target.",
@@ -27,11 +34,6 @@ app = typer.Typer(
 )
 
 Output = Annotated[Path, Option("--output", "-o", help="The HTML file to write.")]
-
-
-class Task(StrEnum):
-    regression = "regression"
-    classification = "classification"
 
 
 def show_version(is_asked: bool) -> None:
@@ -50,33 +52,25 @@ def options(
 
 
 @app.command()
+@with_groups
 def report(
-    file: Annotated[Path, Argument(help="A CSV file, plain or gzipped, or a Parquet file.")],
-    target: Annotated[str, Option(help="The column to predict.")],
-    time: Annotated[str | None, Option(help="A date column: test on the latest rows.")] = None,
-    log_target: Annotated[bool, Option("--log-target", help="Count relative errors.")] = False,
-    task: Annotated[Task | None, Option(help="Where the guess would be wrong.")] = None,
-    drop: Annotated[list[str] | None, Option(help="A column to ignore. Can be repeated.")] = None,
-    day_first: Annotated[
-        bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")
-    ] = None,
+    file: Annotated[Path, Argument(help="A CSV, Parquet, Feather or Excel file; - for stdin.")],
+    options: StudyOptions,
+    testing: Testing,
+    columns: Columns,
+    reading: Reading,
+    forest: ForestOptions,
     output: Output = Path("report.html"),
-    seed: Annotated[int, Option(help="Fixes every random choice.")] = 0,
-    jobs: Annotated[int | None, Option(help="Threads; all cores if not given.")] = None,
-    n_estimators: Annotated[
-        int | None,
-        Option("--n-estimators", "--trees", help="Trees to grow.", rich_help_panel=FOREST),
+    backtest: Annotated[
+        int | None, Option(help="Also test on this many periods.", rich_help_panel=TESTING)
     ] = None,
-    min_samples_leaf: Annotated[
-        int | None, Option(help="The fewest rows in a leaf.", rich_help_panel=FOREST)
+    align: Annotated[
+        Align | None,
+        Option(help="Start those periods like the coming one.", rich_help_panel=TESTING),
     ] = None,
-    max_features: Annotated[
-        str | None,
-        Option(help="Per split: a count, a share, sqrt or log2.", rich_help_panel=FOREST),
-    ] = None,
-    max_samples: Annotated[
-        str | None, Option(help="Rows per tree: a count or a share.", rich_help_panel=FOREST)
-    ] = None,
+    unseal: Annotated[
+        bool, Option("--unseal", help="Also score the sealed test rows.", rich_help_panel=TESTING)
+    ] = False,
 ) -> None:
     """Fit a forest to a table, and write a report as one offline HTML file."""
     from glasswood.files import check_destination
@@ -84,25 +78,16 @@ def report(
     check_destination(output.expanduser(), [file.expanduser()])
     from glasswood.study import Study
 
-    forest = {
-        "n_jobs": jobs,
-        "n_estimators": n_estimators,
-        "min_samples_leaf": min_samples_leaf,
-        "max_features": as_number(max_features),
-        "max_samples": as_number(max_samples),
-    }
-    study = Study(
-        file,
-        target,
-        time=time,
-        log_target=log_target,
-        task=task.value if task else None,
-        drop=drop,
-        day_first=day_first,
-        seed=seed,
-        **{name: value for name, value in forest.items() if value is not None},
-    )
-    write_and_summarise(study, output)
+    study = Study(file, **options, **testing, **columns, **reading, **forest)
+    extras = {}
+    if backtest is not None or align:
+        days: Any = align and align.value.replace("-", " ")
+        extras["Does it hold on other rows?"] = study.backtest(
+            3 if backtest is None else backtest, align=days
+        )
+    if unseal:
+        extras["The sealed test"] = study.unseal()
+    write_and_summarise(study, output, extras)
 
 
 @app.command()
@@ -110,31 +95,19 @@ def demo(output: Output = Path("glasswood-demo.html")) -> None:
     """Write a report on what delays flights from New York, from data that comes with Glasswood."""
     from glasswood.demo.flights import demo_study
 
-    write_and_summarise(demo_study(), output)
+    write_and_summarise(demo_study(), output, {})
 
 
 app.command()(tables.inspect)
 app.command()(tables.convert)
 
 
-def as_number(text: str | None) -> Any:
-    """A count or a share; other text is left for the forest to accept or refuse."""
-    for kind in int, float:
-        with suppress(ValueError):
-            return kind(text) if text is not None else None
-    return text
-
-
-def write_and_summarise(study: "Study", output: Path) -> None:
-    path = study.report(output)
+def write_and_summarise(study: "Study", output: Path, extras: dict[str, "Result"]) -> None:
+    path = study.report(output, extras)
     console, contents = Console(), study.contents
     for line in contents.summary, *contents.data_notes:
         console.print(Text(printable(line)))
-    console.print(
-        "",
-        contents.score,
-        "",
-        Text(printable(contents.importance.headline), style="bold"),
-        sep="\n",
-    )
+    for result in contents.score, *extras.values():
+        console.print("", result, sep="\n")
+    console.print("", Text(printable(contents.importance.headline), style="bold"), sep="\n")
     console.print(Text(printable(f"Wrote {path}")), soft_wrap=True)

@@ -56,12 +56,17 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def pairs(option: str, given: list[str] | None, example: str) -> dict[str, str]:
+def given(options: dict[str, Any], **changed: Any) -> dict[str, Any]:
+    """Keywords for a call, less those that the user left out."""
+    return {name: value for name, value in (options | changed).items() if value is not None}
+
+
+def pairs(option: str, texts: list[str] | None, example: str) -> dict[str, str]:
     """Repeated COLUMN=VALUE options. The last = counts, since a name may hold one."""
-    for pair in given or []:
+    for pair in texts or []:
         if "=" not in pair:
             raise InputError(f"{option} takes a column and a value, as in {example}, not {pair!r}.")
-    return dict(pair.rsplit("=", 1) for pair in given or [])
+    return dict(pair.rsplit("=", 1) for pair in texts or [])
 
 
 def reading_options(
@@ -91,9 +96,7 @@ def reading_options(
         bool | None, Option("--day-first/--month-first", help="How to read 01/02/2024.")
     ] = None,
 ) -> dict[str, Any]:
-    """Keywords for `gw.read`, less those that were not given."""
-    given = {**locals(), "types": pairs("--type", types, "zip=text") or None}
-    return {name: value for name, value in given.items() if value is not None}
+    return given(locals(), types=pairs("--type", types, "zip=text") or None)
 
 
 Reading = Annotated[dict[str, Any], Group(reading_options, "Reading, where a guess is wrong")]

@@ -11,7 +11,7 @@ from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.reading.formats import is_text
 from glasswood.data.reading.levels import find_levels
 from glasswood.errors import InputError, listing
-from glasswood.wording import as_typed
+from glasswood.wording import as_typed, counted
 
 Task: TypeAlias = Literal["regression", "classification"]
 
@@ -24,9 +24,12 @@ class Target:
     name: str
     classes: pl.Series | None  # None for regression
     is_log: bool
+    clips_negatives: bool = False
 
     @classmethod
-    def fit(cls, values: pl.Series, task: Task | None, is_log: bool) -> Self:
+    def fit(
+        cls, values: pl.Series, task: Task | None, *, is_log: bool, clips_negatives: bool
+    ) -> Self:
         """Check a whole column, gaps and all, and choose the task unless it is given."""
         if task is not None and task not in get_args(Task):
             raise InputError(f"task must be {listing(get_args(Task), 'or')}, not {task!r}.")
@@ -34,10 +37,31 @@ class Target:
         is_two_valued = len(distinct) == 2 and not is_log
         wants_classes = is_text(values) or values.dtype == pl.Boolean or is_two_valued
         if task == "classification" or (task is None and wants_classes):
-            check_classes(values, len(distinct), is_log)
+            check_classes(values, len(distinct))
+            if is_log or clips_negatives:
+                option = "--log-target" if is_log else "--clip-negative"
+                raise InputError(f"The target {values.name!r} holds classes. Leave out {option}.")
             return cls(values.name, distinct, is_log=False)
-        check_numbers(values, is_log)
-        return cls(values.name, None, is_log)
+        if is_text(values):
+            raise InputError(f"The target {values.name!r} holds text. Leave out --task regression.")
+        return cls(values.name, None, is_log, clips_negatives)
+
+    @property
+    def n_outputs(self) -> int:
+        return 1 if self.classes is None else len(self.classes)
+
+    def check(self, values: pl.Series) -> list[str]:
+        """Refuse a number that cannot be fitted, by its row. Returns notes on those that change."""
+        if self.classes is not None:
+            return []
+        numbers = values.cast(pl.Float64)
+        refuse_rows(values, numbers.is_infinite(), "Correct it, or leave it empty.")
+        if self.clips_negatives and (n_negative := int((numbers < 0).sum())):
+            return [f"Took {counted(n_negative, 'negative value')} of {self.name} as 0."]
+        if self.is_log:
+            remedy = "It has no logarithm. To take such values as 0, add --clip-negative."
+            refuse_rows(values, numbers < 0, remedy)
+        return []
 
     def note(self, values: pl.Series, *, is_guessed: bool) -> str | None:
         """What the user may not expect about how these values are taken."""
@@ -58,6 +82,7 @@ class Target:
         """Class numbers, or numbers on the model's scale."""
         if self.classes is None:
             numbers = values.cast(pl.Float64).to_numpy()
+            numbers = numbers.clip(min=0) if self.clips_negatives else numbers
             return np.log1p(numbers) if self.is_log else numbers
         if is_text(values):
             (codes,) = CategoryColumn(self.name, tuple(self.classes)).encode(values)
@@ -85,14 +110,10 @@ def distinct_values(values: pl.Series) -> pl.Series:
         raise InputError(
             f"The target {values.name!r} {found}, so there is nothing to predict. Choose another."
         )
-    if values.dtype.is_float():
-        refuse_rows(values, values.is_infinite(), "Correct it, or leave it empty.")
     return distinct
 
 
-def check_classes(values: pl.Series, n_classes: int, is_log: bool) -> None:
-    if is_log:
-        raise InputError(f"The target {values.name!r} holds classes. Leave out --log-target.")
+def check_classes(values: pl.Series, n_classes: int) -> None:
     n_rows = len(values) - values.null_count()
     if n_classes > min(MOST_CLASSES_TO_REPORT, max(FEW_WHOLE_NUMBERS, n_rows // 2)):
         raise InputError(
@@ -101,14 +122,6 @@ def check_classes(values: pl.Series, n_classes: int, is_log: bool) -> None:
             f"it may have at most {MOST_CLASSES_TO_REPORT:,}, and needs two rows for each. "
             "Choose another target."
         )
-
-
-def check_numbers(values: pl.Series, is_log: bool) -> None:
-    if is_text(values):
-        raise InputError(f"The target {values.name!r} holds text. Leave out --task regression.")
-    if is_log:
-        is_negative = values.cast(pl.Float64) < 0
-        refuse_rows(values, is_negative, "It has no logarithm: correct it, or drop --log-target.")
 
 
 def refuse_rows(values: pl.Series, is_bad: pl.Series, remedy: str) -> None:

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import polars as pl
 
+from glasswood.data.joining.specs import Join
 from glasswood.study import Study
 
 CREDIT = (
@@ -16,42 +17,47 @@ def table(name: str) -> pl.DataFrame:
     return pl.read_parquet((files(__package__) / "data" / f"{name}.parquet").read_bytes())
 
 
-def joined_flights() -> pl.DataFrame:
-    side_tables = [
-        (table("airlines").select("carrier", airline="name"), ["carrier"]),
-        (table("airports").select(dest="faa", dest_latitude="lat", dest_longitude="lon"), ["dest"]),
-        (
-            table("planes").select("tailnum", "seats", "manufacturer", year_built="year"),
-            ["tailnum"],
-        ),
-        (table("weather").drop("year", "month", "day", "hour"), ["origin", "time_hour"]),
-    ]
-    flights = table("flights")
-    for side, key in side_tables:
-        flights = flights.join(side, key, how="left", validate="m:1", maintain_order="left")
-    return flights.select(
-        "airline",
+def side_tables() -> list[Join]:
+    """Each with the columns worth adding, under names that read well in a report."""
+    airports = table("airports").select("faa", dest_latitude="lat", dest_longitude="lon")
+    planes = table("planes").select("tailnum", "seats", "manufacturer", year_built="year")
+    weather = table("weather").select(
         "origin",
-        "seats",
-        "manufacturer",
-        "year_built",
-        "dest_latitude",
-        "dest_longitude",
+        "time_hour",
         "pressure",
         "wind_speed",
-        minutes_late="arr_delay",
-        date=pl.date("year", "month", "day"),
-        departure_hour="hour",
-        destination="dest",
-        distance_miles="distance",
         humidity="humid",
         temperature="temp",
         rain_inches="precip",
         visibility_miles="visib",
     )
+    return [
+        Join(table("airlines").rename({"name": "airline"}), name="airlines"),
+        Join(airports, "destination=faa", name="airports"),
+        Join(planes, name="planes"),
+        Join(weather, name="weather"),
+    ]
 
 
 def demo_study() -> Study:
-    study = Study(joined_flights(), "minutes_late", time="date", min_samples_leaf=25)
+    flights = table("flights").select(
+        "carrier",
+        "tailnum",
+        "origin",
+        "time_hour",
+        minutes_late="arr_delay",
+        date=pl.date("year", "month", "day"),
+        departure_hour="hour",
+        destination="dest",
+        distance_miles="distance",
+    )
+    study = Study(
+        flights,
+        "minutes_late",
+        time="date",
+        join=side_tables(),
+        drop=["carrier", "tailnum", "time_hour"],
+        min_samples_leaf=25,
+    )
     study.notes.append(CREDIT)
     return study

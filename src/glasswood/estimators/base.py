@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from glasswood.data.encoding.options import EncodeOptions
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.reading.frames import is_frame
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, check_count
 from glasswood.estimators import parameters
+from glasswood.estimators.inputs import as_frame, chosen_columns, like_first_array
 from glasswood.forest.bags import Bags
 from glasswood.forest.fit import fit_forest
 from glasswood.forest.grower import CriterionName
@@ -37,6 +39,7 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
     max_features: float | str | None
     bootstrap: bool = True
     max_samples: float | None = None
+    categorical_features: Any = None
     oob_score: bool | Callable[..., float] = False
     n_jobs: int | None = None
     random_state: int | np.random.RandomState | None = None
@@ -94,23 +97,28 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
         return self.forest_.predict_each_tree(features, self._n_threads)
 
     def _fit_features(self, X: Any) -> NDArray[Any]:
-        if not is_frame(X):
+        if not is_frame(X) and self.categorical_features is None:
             self.schema_: Schema | None = None
             return self._checked_array(X, reset=True)
-        loaded = load(X, ReadOptions())
+        loaded = load(X if is_frame(X) else as_frame(X), ReadOptions())
         loaded.warn()
-        self.schema_ = Schema.fit(loaded.frame, loaded.formats)
-        self.n_features_in_ = loaded.frame.width
-        self.feature_names_in_ = np.array(self.schema_.names, object)
+        names = loaded.frame.columns
+        declared = chosen_columns("categorical_features", self.categorical_features, names)
+        self.schema_ = Schema.fit(loaded.frame, loaded.formats, EncodeOptions(categories=declared))
+        self.n_features_in_ = len(names)
+        if is_frame(X):
+            self.feature_names_in_ = np.array(names, object)
         return self.schema_.features(loaded.frame)
 
     def _features(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
         if self.schema_ is None or not (is_frame(X) or self.schema_.changes_values):
             return self._checked_array(X, reset=False)
-        if not is_frame(X):
+        if not hasattr(self, "feature_names_in_"):
+            X = like_first_array(X, self.schema_.names, type(self).__name__)
+        elif not is_frame(X):
             raise InputError("The model was fitted on text or dates, so X must be a frame.")
-        return self.schema_.encode(X)
+        return self.schema_.encode(X, idle=self.forest_.idle)
 
     def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
         checked: NDArray[Any] = validate_data(self, X, reset=reset, ensure_all_finite=False)

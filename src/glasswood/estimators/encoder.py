@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from glasswood.data.encoding.options import EncodeOptions
 from glasswood.data.encoding.schema import Schema
@@ -16,6 +15,7 @@ from glasswood.data.reading.frames import is_frame
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, listing
+from glasswood.estimators.inputs import as_frame, like_first_array, names_of, positional
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -55,13 +55,7 @@ class Encoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
         if not (is_frame(X) and hasattr(self, "feature_names_in_")):
-            X = as_frame(X)
-            if X.width != self.n_features_in_:
-                raise InputError(
-                    f"X has {X.width} features, but Encoder is expecting {self.n_features_in_} "
-                    "features as input."
-                )
-            X.columns = self._names
+            X = like_first_array(X, self._names, "Encoder")
         return self.schema_.encode(X, ReadOptions(day_first=self.day_first))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
@@ -96,26 +90,3 @@ class Encoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-
-def positional(n_columns: int) -> list[str]:
-    return [f"x{position}" for position in range(n_columns)]
-
-
-def names_of(frame: Any) -> list[str]:
-    return [str(name) for name in getattr(frame, "column_names", frame.columns)]
-
-
-def as_frame(X: Any) -> pl.DataFrame:
-    rows = (
-        np.array(X, object) if isinstance(X, list | tuple) else X
-    )  # or numbers would turn to text
-    array = check_array(rows, dtype=None, ensure_all_finite=False)
-    return pl.DataFrame(dict(zip(positional(array.shape[1]), map(as_series, array.T), strict=True)))
-
-
-def as_series(values: NDArray[Any]) -> pl.Series:
-    if values.dtype != object:
-        return pl.Series(values.astype(values.dtype.newbyteorder("=")))
-    is_gap = [isinstance(value, float) and np.isnan(value) for value in values]
-    return pl.Series(np.where(is_gap, None, values).tolist(), strict=False)  # type: ignore[call-overload]

@@ -36,4 +36,5 @@ def fit_forest(
     numbers = np.concatenate([plan.kept, n_features + np.arange(n_ordered)]).astype(np.uint32)
     questions = trees.nodes["question"]
     questions[:] = 2 * numbers[questions // 2] + questions % 2
-    return Forest(trees, roots, n_features, plan.orders._replace(places=grower.places))
+    idle = tuple(np.delete(np.arange(n_features), plan.kept).tolist())
+    return Forest(trees, roots, n_features, plan.orders._replace(places=grower.places), idle)

@@ -31,6 +31,7 @@ class Forest:
     roots: NDArray[np.int64]  # (trees,): where each tree starts
     n_features: int
     orders: Orders = field(default_factory=lambda: Orders.of({}))
+    idle: tuple[int, ...] = ()  # features that the trees were not offered
 
     @property
     def n_trees(self) -> int:

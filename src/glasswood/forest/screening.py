@@ -10,6 +10,7 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.categories import Plan, outcomes_of, weigh
 from glasswood.forest.fit import fit_forest
 from glasswood.forest.grower import CriterionName, count_classes
+from glasswood.forest.loss import squared_errors
 from glasswood.forest.orders import Orders, level_numbers
 from glasswood.kernels.levels import Levels
 from glasswood.kernels.workspace import Rules
@@ -89,19 +90,15 @@ def find_idle(
     forest = fit_forest(features, targets, criterion, rules, trial_bags, TRIAL_TREES, n_threads)
 
     def losses() -> NDArray[np.float64]:
-        misses = forest.predict_out_of_bag(features, np.arange(n_rows), trial_bags, n_threads)
-        if criterion == "squared_error":
-            misses = (misses - targets[:, None]) / (np.ptp(targets) or 1)
-        else:
-            misses[np.arange(n_rows), targets] -= 1
-        squares: NDArray[np.float64] = np.square(misses).sum(axis=1)
-        return squares
+        predicted = forest.predict_out_of_bag(features, np.arange(n_rows), trial_bags, n_threads)
+        return squared_errors(targets, predicted)
 
     intact, idle = losses(), []
     for feature in suspects:
         original = features[:, feature].copy()
         features[:, feature] = random.permutation(original)
         rises = np.nan_to_num(losses() - intact)
+        rises /= np.abs(rises).max() or 1  # or their squares could overflow
         features[:, feature] = original
         if rises.mean() <= CONVINCING * rises.std() / np.sqrt(n_rows):
             idle.append(feature)

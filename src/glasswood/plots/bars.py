@@ -26,7 +26,8 @@ def draw_bars(
         colours = ACCENT if stressed is None else [ACCENT if flag else MUTED for flag in stressed]
         whiskers = {"ecolor": INK, "elinewidth": 1}
         ax.barh(places, values, 0.68, xerr=errors, color=colours, error_kw=whiskers)
-        figures = [(percent if is_share else rounded)(value) for value in values]
+        show = percent if is_share else rounded
+        figures = [f"{value:,}" if isinstance(value, int) else show(value) for value in values]
         ends = np.maximum(0, np.add(values, errors or 0))  # a label to the left would hit the name
         for text, end, place in zip(figures, ends, places, strict=True):
             ax.annotate(

@@ -80,7 +80,7 @@ class Result(ABC):
             )
             for name in shown.columns
         )
-        table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(*headers, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for row in self._cells(shown.head(most)):
             table.add_row(*map(Text, row))  # as Text, "[red]" in a name is not markup
         notes = list(self.notes)

@@ -1,7 +1,7 @@
 """The shapes that an answer takes, each of which knows how it is drawn."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import polars as pl
 
@@ -11,31 +11,10 @@ from glasswood.wording import as_typed
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Spacing: TypeAlias = Literal["to scale", "in order", "unordered"]
+
 MOST_BARS = 15
 MOST_CURVES = 6
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Scores(Result):
-    """A row of metrics for each set of rows."""
-
-    metric: str  # the column that is drawn
-    axis_label: str
-    is_share: bool
-    label_columns = ("set",)
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from glasswood.plots.bars import draw_bars
-
-        shown = self.table.drop_nulls(self.metric)
-        return draw_bars(
-            ax,
-            shown["set"].to_list(),
-            shown[self.metric].to_list(),
-            self.axis_label,
-            stressed=(shown["set"] == "validation").to_list(),
-            is_share=self.is_share,
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,6 +42,7 @@ class Curves(Result):
     """The `mean` prediction at each `value` of a column, per `class` if there are over two."""
 
     column: str
+    spacing: Spacing  # of the values
     axis_label: str
     is_share: bool
     label_columns = ("value", "class")
@@ -72,13 +52,15 @@ class Curves(Result):
         from glasswood.plots.curves import draw_curves
 
         values = self.table["value"].unique(maintain_order=True)
-        is_ordered = values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime)
+        is_ordered = self.spacing == "to scale"
         if "class" in self.table.columns:
             curves = self._liveliest_classes()
         elif is_ordered:
             curves = {self.column: self.table["mean"].to_list()}
         else:
-            ranked = self.table.sort("mean", descending=True, maintain_order=True)
+            ranked = self.table
+            if self.spacing == "unordered":
+                ranked = ranked.sort("mean", descending=True, maintain_order=True)
             names, means = [as_typed(value) for value in ranked["value"]], ranked["mean"].to_list()
             return draw_bars(ax, names, means, self.axis_label, is_share=self.is_share)
         return draw_curves(

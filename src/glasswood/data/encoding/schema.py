@@ -1,7 +1,7 @@
 """The frozen recipe that turns a table's columns into a forest's features."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, count
@@ -131,17 +131,24 @@ class Schema:
         """A (rows, features) matrix with NaN for missing, from what `clean` gave."""
         return self._matrix(cleaned.to_dict())[0]
 
-    def encode(self, table: Any, options: ReadOptions = AS_WRITTEN) -> NDArray[np.float64]:
-        """The features of a file or frame, whose columns are matched by name."""
+    def encode(
+        self, table: Any, options: ReadOptions = AS_WRITTEN, idle: Container[int] = ()
+    ) -> NDArray[np.float64]:
+        """The features of a file or frame, whose columns are matched by name.
+
+        New levels are no news in `idle` features, which the model does not read.
+        """
         columns, notes = self.recipe.apply(table, options)
-        matrix, more_notes = self._matrix(columns)
+        matrix, more_notes = self._matrix(columns, idle)
         warn(notes + more_notes)
         return matrix
 
-    def encode_with_notes(self, table: Any, options: ReadOptions = AS_WRITTEN) -> Encoded:
+    def encode_with_notes(
+        self, table: Any, options: ReadOptions = AS_WRITTEN, idle: Container[int] = ()
+    ) -> Encoded:
         """`clean` and `features` at once, with notes in place of warnings."""
         columns, notes = self.recipe.apply(table, options)
-        matrix, more_notes = self._matrix(columns)
+        matrix, more_notes = self._matrix(columns, idle)
         frame = pl.DataFrame([columns[name] for name in self._by_name])
         return Encoded(frame, matrix, notes + more_notes)
 
@@ -150,7 +157,9 @@ class Schema:
         features = self._encode(self.column(values.name), values, [])
         return np.array(features, np.float64).T
 
-    def _matrix(self, columns: dict[str, pl.Series]) -> tuple[NDArray[np.float64], list[str]]:
+    def _matrix(
+        self, columns: dict[str, pl.Series], idle: Container[int] = ()
+    ) -> tuple[NDArray[np.float64], list[str]]:
         last = self.columns[-1].name
         matrix = np.empty((self.features_of[last].stop, len(columns[last])))
         unseen: list[pl.Series] = []
@@ -158,6 +167,7 @@ class Schema:
         for column in self.columns:
             for feature in self._encode(column, columns[column.name], unseen):
                 next(rows)[:] = feature
+        unseen = [new for new in unseen if self.features_of[new.name].start not in idle]
         return matrix.T, [unseen_note(unseen)] if unseen else []
 
     def _encode(

@@ -1,0 +1,48 @@
+"""What was fitted, and what was done to the data on the way."""
+
+from glasswood.analysis.case import Case
+from glasswood.errors import listing
+from glasswood.models.keys import label_of
+from glasswood.models.pilot import LEAF_SIZES
+from glasswood.results.result import Result
+from glasswood.wording import counted
+
+
+def summary(case: Case, file_name: str | None) -> str:
+    target = case.target
+    kind = "its logarithm" if target.is_log else "a quantity"
+    if target.classes is not None:
+        kind = f"one of {len(target.classes):,} classes"
+    return (
+        f"A random forest of {counted(case.forest.n_trees, 'tree')} learned {target.name}, as "
+        f"{kind}, from {counted(case.training.rows.size, 'row')} and "
+        f"{counted(len(case.schema.columns), 'column')}{f' of {file_name}' if file_name else ''}."
+    )
+
+
+def notes_on(case: Case, trials: Result | None) -> list[str]:
+    data = case.learner.data
+    notes = [*data.notes, *case.training.notes]
+    notes += [f"In the validation rows: {note}" for note in case.validation.notes]
+    if data.group:
+        notes.append(f"{data.group} marks the groups, so it is not used to predict.")
+    spans = case.schema.features_of.items()
+    if idle := [name for name, span in spans if span.start in case.forest.idle]:
+        notes.append(
+            f"The forest leaves out {listing(idle)}: many different values, and no sign of a link "
+            f"with {data.target.name}."
+        )
+    if "min_samples_leaf" not in case.learner.forest and case.fitted.leaf_size > LEAF_SIZES[0]:
+        notes.append(
+            f"Leaves hold at least {case.fitted.leaf_size} rows, since a pilot within the training "
+            "rows found that smaller ones fit noise."
+        )
+    if history := case.fitted.featuriser.history:
+        rows = f"the same {label_of(history.keys)}" if history.keys else "all rows"
+        notes.append(
+            f"History features give the {data.target.name} of {rows}, "
+            f"as it was known {history.clock.say_length(history.lag)} before each row."
+        )
+    if data.clock and (half_life := case.learner.half_life):
+        notes.append(f"A row's weight halves with every {data.clock.say_length(half_life)} of age.")
+    return [*notes, trials.headline] if trials else notes

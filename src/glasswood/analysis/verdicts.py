@@ -1,0 +1,114 @@
+"""What the scores mean, in sentences."""
+
+import math
+
+import numpy as np
+
+from glasswood.analysis.case import Case
+from glasswood.analysis.judging import Judged
+from glasswood.analysis.metrics import loss_label, r_squared
+from glasswood.data.clock import ENOUGH_DAYS
+from glasswood.data.encoding.columns import DateColumn
+from glasswood.data.splitting.design import Design
+from glasswood.data.target import Target
+from glasswood.models.learner import GROUP_MEAN, MEAN
+from glasswood.wording import counted, percent, rounded
+
+WORSE_LATER = 1.1
+MARGIN = 2
+"""Standard errors: about 95% of the time, the truth is this near."""
+
+PRECISE_ENOUGH = 0.15
+FEWEST_JUDGED = 100
+
+
+def comparison(case: Case, forest: Judged, baselines: dict[str, Judged]) -> str:
+    """Completes "On these rows, ..."."""
+    target = case.target
+    names = {MEAN: case.fitted.baselines[MEAN].description, GROUP_MEAN: "the group baseline"}
+
+    def figure(judged: Judged) -> str:
+        if target.classes is not None:
+            return percent(float(np.mean(judged.predicted.argmax(axis=1) == judged.actual)))
+        real, guessed = map(target.in_own_units, (judged.actual, judged.predicted[:, 0]))
+        return rounded(float(np.abs(guessed - real).mean()))
+
+    ours = f"misses {target.name} by {figure(forest)} on average"
+    if target.classes is not None:
+        ours = f"gets {target.name} right {figure(forest)} of the time"
+    theirs = [f"{figure(it)} for {names[name]}" for name, it in baselines.items()]
+    beaten = ""
+    if baselines[strongest(baselines)].loss.value <= forest.loss.value:
+        beaten = f"; by {loss_label(target)}, a baseline wins"
+    return f"the forest {ours}, against {' and '.join(theirs)}{beaten}"
+
+
+def strongest(baselines: dict[str, Judged]) -> str:
+    return min(baselines, key=lambda name: baselines[name].loss.value)
+
+
+def on_the_baselines(case: Case, forest: Judged, baselines: dict[str, Judged]) -> list[str]:
+    name = strongest(baselines)
+    rival = case.fitted.baselines[MEAN].description if name == MEAN else "the group baseline"
+    gain = baselines[name].loss.less(forest.loss)
+    if baselines[MEAN].loss.value <= forest.loss.value and name == MEAN:
+        return [f"The forest does no better than always guessing {rival}. Do not rely on it."]
+    if gain.value <= 0:
+        return [
+            f"The forest does no better than {rival}. To predict with that instead, pass "
+            f"using={name!r} to predict or refit."
+        ]
+    fit = r_squared(forest.actual, forest.predicted) if case.target.classes is None else None
+    if fit and fit.value < 0:
+        return [
+            "The forest does worse than the held-out rows' own mean would have (R² is below 0), "
+            "so their level differs from anything that it learned. Do not rely on it."
+        ]
+    if gain.value <= MARGIN * (gain.standard_error(forest.clusters) or 0):
+        return [f"The forest's lead over {rival} is small enough to be chance."]
+    return []
+
+
+def on_the_size(target: Target, forest: Judged, lead: str) -> tuple[bool, str]:
+    """Whether there are enough held-out rows to trust their score, and why."""
+    n_rows, error = len(forest.actual), forest.loss
+    spread = error.standard_error(forest.clusters)
+    if spread is None:
+        return False, f"The {lead} set is too small to say how uncertain its scores are."
+    doubt = MARGIN * spread / (error.value or 1)
+    found = f"its {loss_label(target)} is known to within {percent(doubt)} (twice the ± shown)"
+    if doubt <= PRECISE_ENOUGH and n_rows >= FEWEST_JUDGED:
+        return True, f"The {lead} set is large enough: {found}."
+    wanted = max(FEWEST_JUDGED, n_rows * (doubt / PRECISE_ENOUGH) ** 2)
+    wanted = round(wanted, 1 - int(math.log10(wanted)))
+    return False, (
+        f"The {lead} set, of {counted(n_rows, 'row')}, is too small for fine comparisons: {found}. "
+        f"About {wanted:,.0f} such rows would do."
+    )
+
+
+def on_the_split(case: Case, design: Design, sets: dict[str, Judged]) -> list[str]:
+    notes, group = [], design.splitter.group
+    out_of_bag = sets["out-of-bag"].loss.value if len(sets["out-of-bag"].actual) else 0
+    error = sets["validation"].loss.value
+    if (case.time or group) and out_of_bag and error > WORSE_LATER * out_of_bag:
+        rows, use = ("later rows", "the future") if case.time else (f"new {group} values", "those")
+        notes.append(
+            f"The error on {rows} is {percent(error / out_of_bag - 1)} above the out-of-bag "
+            f"error. For {use}, go by the validation score."
+        )
+    if not (case.time or design.is_users) and (dated := date_column(case)):
+        notes.append(
+            f"{dated} holds dates, but rows were held out at random, so the forest is tested on "
+            "days that it has seen the neighbours of. That hides trends and changes, and the error "
+            f"on future rows may be far larger. To measure it, add --time {dated}."
+        )
+    return notes
+
+
+def date_column(case: Case) -> str | None:
+    """The fullest column of dates that could be the time."""
+    frame = case.training.frame
+    dated = [frame[column.name] for column in case.schema.columns if isinstance(column, DateColumn)]
+    dated = [values for values in dated if values.n_unique() >= ENOUGH_DAYS]
+    return min(dated, key=lambda values: values.null_count()).name if dated else None

@@ -1,0 +1,1 @@
+"""Choosing the rows that judge a model: by time, by group or at random."""

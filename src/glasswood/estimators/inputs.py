@@ -1,0 +1,61 @@
+"""Columns by name, for estimators that are also given arrays."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_array
+
+from glasswood.data.encoding.options import several
+from glasswood.errors import InputError
+
+
+def positional(n_columns: int) -> list[str]:
+    return [f"x{position}" for position in range(n_columns)]
+
+
+def names_of(frame: Any) -> list[str]:
+    return [str(name) for name in getattr(frame, "column_names", frame.columns)]
+
+
+def as_frame(X: Any) -> pl.DataFrame:
+    # As objects, or numbers beside text would turn to text.
+    rows = np.array(X, object) if isinstance(X, list | tuple) else X
+    array = check_array(rows, dtype=None, ensure_all_finite=False)
+    return pl.DataFrame(dict(zip(positional(array.shape[1]), map(as_series, array.T), strict=True)))
+
+
+def like_first_array(X: Any, names: list[str], estimator: str) -> pl.DataFrame:
+    """A later array's columns, matched by position."""
+    frame = as_frame(X)
+    if frame.width != len(names):
+        raise InputError(
+            f"X has {frame.width} features, but {estimator} is expecting {len(names)} features as "
+            "input."
+        )
+    frame.columns = names
+    return frame
+
+
+def as_series(values: NDArray[Any]) -> pl.Series:
+    if values.dtype != object:
+        return pl.Series(values.astype(values.dtype.newbyteorder("=")))
+    is_gap = [isinstance(value, float) and np.isnan(value) for value in values]
+    return pl.Series(np.where(is_gap, None, values).tolist(), strict=False)  # type: ignore[call-overload]
+
+
+def chosen_columns(option: str, given: Any, names: list[str]) -> list[str]:
+    """From names, positions or a mask."""
+    chosen = several(given)
+    if len(chosen) == len(names) and all(isinstance(it, bool | np.bool_) for it in chosen):
+        return [name for name, is_chosen in zip(names, chosen, strict=True) if is_chosen]
+    for it in chosen:
+        is_position = isinstance(it, Integral) and not isinstance(it, bool)
+        if not (isinstance(it, str) or (is_position and -len(names) <= it < len(names))):
+            raise InputError(
+                f"{option} must hold names, positions below {len(names):,} or a flag for each "
+                f"column, not {it!r}."
+            )
+    return [it if isinstance(it, str) else names[it] for it in chosen]

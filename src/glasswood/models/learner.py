@@ -1,0 +1,152 @@
+"""Fitting a study's model on any of its rows, the same way each time."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.data.dataset import Dataset
+from glasswood.data.encoding.schema import Schema
+from glasswood.data.reading.formats import Format
+from glasswood.data.rows import Rows
+from glasswood.data.splitting.inner import inner_split
+from glasswood.errors import InputError, listing
+from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
+from glasswood.estimators.parameters import resolve_threads
+from glasswood.forest.bags import Bags
+from glasswood.models import pilot
+from glasswood.models.baselines import BaselineFinder
+from glasswood.models.group_mean import GroupMean
+from glasswood.models.history import History
+from glasswood.models.model import Featuriser, Model, Predictor, ThreadedForest
+
+FOREST, MEAN, GROUP_MEAN = "forest", "mean", "group mean"
+BASELINE_NAMES = {MEAN: "baseline", GROUP_MEAN: "group baseline"}
+LIGHTEST = 40
+"""Half-lives. Older rows weigh the same, and so never nothing."""
+
+
+class Part(NamedTuple):
+    """Some rows, encoded."""
+
+    rows: Rows
+    frame: pl.DataFrame  # the model's columns, cleaned and derived
+    features: NDArray[np.float64]
+    notes: list[str]
+
+    @property
+    def targets(self) -> NDArray[Any]:
+        return self.rows.targets
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    data: Dataset
+    forest: dict[str, Any]  # the estimator's parameters
+    finder: BaselineFinder
+    history: BaselineFinder | None = None  # which gives the keys of history features
+    half_life: float | None = None  # of the rows' weights, in ticks
+
+    def fit(self, rows: Rows) -> "Fitted":
+        data = self.data
+        schema = Schema.fit(rows.frame, data.formats, data.encoding)
+        featuriser = self._with_history(rows, schema) if self.history else Featuriser(schema, None)
+        return Fitted(self, featuriser, Part(rows, *featuriser.encode(rows.frame)))
+
+    def _with_history(self, rows: Rows, schema: Schema) -> Featuriser:
+        data, finder = self.data, self.history
+        assert finder is not None
+        assert finder.clock is not None
+        assert finder.horizon is not None
+        features = schema.encode_with_notes(rows.frame).features
+        keys = finder.find_keys(rows, features, schema, schema.names)
+        history = History.fit(
+            rows, features, schema, keys, data.target, finder.clock, finder.horizon
+        )
+        formats = data.formats | dict.fromkeys(history.names, Format("numbers"))
+        return Featuriser(Schema.fit(history.added_to(rows.frame), formats, data.encoding), history)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """The forest and its baselines, each fitted when it is first asked for."""
+
+    learner: Learner = field(repr=False)
+    featuriser: Featuriser
+    training: Part
+
+    @property
+    def forest(self) -> ThreadedForest:
+        return self._grown[0]
+
+    @property
+    def bags(self) -> Bags:
+        return self._grown[1]
+
+    @cached_property
+    def baselines(self) -> dict[str, GroupMean]:
+        finder, (rows, _, features, _) = self.learner.finder, self.training
+        schema, history = self.featuriser
+        own_columns = (history.schema if history else schema).names
+        grouped = finder.group_mean(rows, features, schema, own_columns)
+        return {MEAN: finder.mean(rows, features), **({GROUP_MEAN: grouped} if grouped else {})}
+
+    def encode(self, rows: Rows) -> Part:
+        return Part(rows, *self.featuriser.encode(rows.frame, self.forest.idle))
+
+    def predictor(self, using: str) -> Predictor:
+        if using == FOREST:
+            return self.forest
+        if using not in (MEAN, GROUP_MEAN):
+            choices = listing((FOREST, MEAN, GROUP_MEAN), "or")
+            raise InputError(f"using must be {choices}, not {using!r}.")
+        return self.baselines.get(using, self.baselines[MEAN])
+
+    def model(self, using: str) -> Model:
+        data = self.learner.data
+        return Model(data.intake, self.featuriser, self.predictor(using), data.target)
+
+    @cached_property
+    def leaf_size(self) -> Any:
+        """The user's, or else the one that a pilot chooses."""
+        learner, (rows, _, features, _) = self.learner, self.training
+        if "min_samples_leaf" in learner.forest:
+            return learner.forest["min_samples_leaf"]
+        finder, n_trees = learner.finder, learner.forest["n_estimators"]
+        learnt, checked = inner_split(rows, finder.horizon, pilot.MOST_ROWS, finder.seed)
+        if len(learnt) < pilot.FEWEST_ROWS or np.ptp(rows.targets[learnt]) == 0:
+            return pilot.LEAF_SIZES[0]
+        settings = {"n_estimators": pilot.PILOT_TREES, "oob_score": False}
+        if isinstance(n_draws := learner.forest.get("max_samples"), Integral):
+            settings["max_samples"] = min(int(n_draws), len(learnt))
+
+        def grow(leaf_size: int) -> ThreadedForest:
+            return self._grow(learnt, min_samples_leaf=leaf_size, **settings)[0]
+
+        return pilot.choose_leaf_size(grow, features[checked], rows.targets[checked], n_trees)
+
+    @cached_property
+    def _grown(self) -> tuple[ThreadedForest, Bags]:
+        return self._grow(slice(None), min_samples_leaf=self.leaf_size)
+
+    def _grow(
+        self, chosen: NDArray[np.int64] | slice, **settings: Any
+    ) -> tuple[ThreadedForest, Bags]:
+        learner, (rows, _, features, _) = self.learner, self.training
+        target, weights = learner.data.target, None
+        if learner.half_life and rows.ticks is not None:
+            ages = (rows.ticks[chosen].max() - rows.ticks[chosen]) / learner.half_life
+            weights = 0.5 ** ages.clip(max=LIGHTEST)
+        family = RandomForestRegressor if target.classes is None else RandomForestClassifier
+        model = family(**learner.forest | settings)
+        categories = self.featuriser.schema.categories
+        forest = model.fit_encoded(
+            features[chosen], rows.targets[chosen], weights, categories
+        ).forest_
+        if target.classes is not None:  # a class may occur only in rows that the forest never met
+            forest = forest.widened(model.classes_, target.n_outputs)
+        return ThreadedForest(forest, resolve_threads(model.n_jobs)), model.bags_
