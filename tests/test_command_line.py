@@ -6,22 +6,10 @@ from pathlib import Path
 import pytest
 from tables import sales
 
-from glasswood.cli.main import main
 
-
-@pytest.fixture
-def glasswood(tmp_path, monkeypatch, capsys):
-    """Runs the command in a folder that holds sales.csv, and returns its status and output."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def sales_file(glasswood):
     sales(300).write_csv("sales.csv")
-
-    def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["glasswood", *arguments.split()])
-        with pytest.raises(SystemExit) as leaving:
-            main()
-        return leaving.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_report_writes_a_page_and_prints_the_findings(glasswood):

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from datetime import date
-from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -11,8 +10,6 @@ from schemas import cleaned, fit
 from tables import sales
 
 import glasswood as gw
-from glasswood.analysis.case import Case
-from glasswood.analysis.dependence import dependence
 from glasswood.data.encoding.sql import MOST_OPERATORS
 
 TABLE = {
@@ -145,25 +142,19 @@ def test_dependence_moves_derived_columns_with_their_source():
     )
     derive = {"area": "size * size", "big": "area > 900", "mixed": "size + EXTRACT(day FROM sold)"}
     options = {"one_hot": 9, "fill_median": True, "categories": "code", "drop": "sold"}
-    inputs, prices = table.drop("price"), table["price"].to_numpy()
-    schema = fit(inputs, derive=derive, **options)
-    frame, features, _ = schema.encode_with_notes(inputs)
-    model = gw.RandomForestRegressor(5, random_state=0).fit(features, prices)
-    data = SimpleNamespace(
-        schema=schema,
-        target=SimpleNamespace(name="price", classes=None, in_own_units=lambda values: values),
-        training=SimpleNamespace(frame=frame, features=features, targets=prices),
+    study = gw.Study(
+        table, "price", validation=table[:20], n_estimators=5, derive=derive, **options
     )
-    case = Case(data, model.forest_, model.bags_, seed=0, n_threads=1)
+    schema, frame = study._case.schema, study._case.training.frame
     for name in "region", "code", "big", "size":
-        result = dependence(case, name, rows=400, points=4)
+        result = study.dependence(name, rows=400, points=4)
         assert result.table["value"].has_nulls() == (name != "code")
         for value, mean in result.table.iter_rows():
             changed = frame.with_columns(pl.lit(value, frame[name].dtype).alias(name))
             if name == "size":
                 area = pl.col("size") ** 2
                 changed = changed.with_columns(area=area, big=area > 900)
-            assert mean == pytest.approx(model.predict(schema.features(changed)).mean())
+            assert mean == pytest.approx(study._case.predict(schema.features(changed)).mean())
     assert "'area' and 'big' changed too" in result.notes[0]
     assert "'mixed' stayed fixed" in result.notes[1]
 

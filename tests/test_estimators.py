@@ -26,6 +26,7 @@ def test_scikit_learns_checks(estimator, check):
 def test_defaults_are_scikit_learns(name):
     ours, theirs = (getattr(module, name)().get_params() for module in (gw, sklearn.ensemble))
     assert ours.pop("splitter") == "best"
+    assert ours.pop("categorical_features") is None
     assert ours == {parameter: theirs[parameter] for parameter in ours}
 
 

@@ -111,3 +111,14 @@ def test_small_bags_never_touch_the_rest_of_a_huge_table(replace):
     tracemalloc.stop()
     assert (predictions == 3).all()
     assert peak < 5_000_000
+
+
+@pytest.mark.parametrize(("second_effect", "share_of_roots"), [(10, 1), (70, 0.5)])
+def test_auto_draws_half_but_always_offers_a_decisive_feature(second_effect, share_of_roots):
+    features = np.random.default_rng(0).random((400, 10))
+    targets = 100 * (features[:, 0] > 0.5) + second_effect * (features[:, 1] > 0.5)
+    forest = forest_for("squared_error", 300, max_features="auto").fit(features, targets).forest_
+    asked = forest.trees.nodes["question"] // 2
+    assert (asked[forest.roots] == 0).mean() == pytest.approx(share_of_roots, abs=0.08)
+    below = asked[forest.roots[asked[forest.roots] == 0] + 1]
+    assert (below == 1).mean() == pytest.approx(0.5, abs=0.12)

@@ -105,7 +105,7 @@ def test_scores_use_a_bounded_sample(monkeypatch):
     monkeypatch.setattr(judging, "MOST_JUDGED", 200)
     result = gw.Study(SALES, "price", n_estimators=30).score()
     assert set(result.table["rows"]) == {200}
-    assert "use 200 rows" in result.notes[-1]
+    assert sum("use 200 rows" in note for note in result.notes) == 2
 
 
 def test_there_is_no_out_of_bag_score_when_every_tree_saw_every_row():

@@ -16,7 +16,6 @@ from tables import sales
 
 import glasswood as gw
 from glasswood.cli.groups import reading_options
-from glasswood.cli.main import main
 from glasswood.data.reading.options import ReadOptions
 
 MESSY = (
@@ -24,19 +23,9 @@ MESSY = (
 )
 
 
-@pytest.fixture
-def glasswood(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "80")
+@pytest.fixture(autouse=True)
+def messy_file(glasswood):
     Path("messy.csv").write_text(MESSY)
-
-    def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["glasswood", *arguments.split()])
-        with pytest.raises(SystemExit) as leaving:
-            main()
-        return leaving.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_inspect_describes_each_column_and_each_decision():

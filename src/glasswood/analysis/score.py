@@ -7,7 +7,7 @@ import polars as pl
 
 from glasswood.analysis import verdicts
 from glasswood.analysis.case import Case
-from glasswood.analysis.judging import MOST_JUDGED, Judged, judge, pool
+from glasswood.analysis.judging import Judged, judge, pool
 from glasswood.analysis.metrics import loss_label, loss_name, measures
 from glasswood.analysis.scorers import Scorer, as_scorers
 from glasswood.data.splitting.design import Design
@@ -90,8 +90,8 @@ def scores(
         notes.append(
             "RMSLE and R² (r2) are on the log scale; the mean miss (mae) is in real units."
         )
-    if case.validation.rows.size > MOST_JUDGED:
-        notes.append(f"The {lead} scores use {MOST_JUDGED:,} rows drawn at random.")
+    if len(forest.actual) < case.validation.rows.size:
+        notes.append(f"The {lead} scores use {len(forest.actual):,} rows drawn at random.")
     table = pl.DataFrame(rows, infer_schema_length=None)
     metric, axis_label = charted(target)
     return Scores(

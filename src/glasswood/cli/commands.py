@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.console import Console
 from rich.text import Text
-from typer import Argument, Option
+from typer import Option
 
 from glasswood import __version__
 from glasswood.cli import tables
@@ -54,7 +54,7 @@ def options(
 @app.command()
 @with_groups
 def report(
-    file: Annotated[Path, Argument(help="A CSV, Parquet, Feather or Excel file; - for stdin.")],
+    file: tables.TableFile,
     options: StudyOptions,
     testing: Testing,
     columns: Columns,

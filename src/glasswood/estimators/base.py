@@ -22,7 +22,7 @@ from glasswood.estimators.inputs import as_frame, chosen_columns, like_first_arr
 from glasswood.forest.bags import Bags
 from glasswood.forest.fit import fit_forest
 from glasswood.forest.grower import CriterionName
-from glasswood.forest.screening import plan_categories
+from glasswood.forest.screening import has_decisive_cut, plan_categories
 
 
 @dataclass(repr=False, eq=False)
@@ -71,6 +71,8 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
         plan = plan_categories(features, targets, criterion, categories, bags, n_threads)
         n_features = len(plan.kept) if plan else features.shape[1]
         rules = parameters.resolve_rules(self.get_params(), bags.pool_size, n_features)
+        if self.max_features == "auto" and has_decisive_cut(features, targets, criterion, bags):
+            rules = rules._replace(root_sees_all=True)
         self.forest_ = fit_forest(
             features, targets, criterion, rules, bags, n_trees, n_threads, plan
         )

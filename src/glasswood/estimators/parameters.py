@@ -18,7 +18,11 @@ MAX_ROWS = 500_000_000
 MAX_FEATURES = 1_000_000
 """Ranks, sums and positions in a row must fit 32 bits."""
 
-FEATURE_RULES: dict[str, Callable[[int], float]] = {"sqrt": math.sqrt, "log2": math.log2}
+FEATURE_RULES: dict[str, Callable[[int], float]] = {
+    "sqrt": math.sqrt,
+    "log2": math.log2,
+    "auto": lambda count: count / 2,
+}
 
 available_cores = cache(joblib.cpu_count)  # heeds container limits, but reads files to do so
 

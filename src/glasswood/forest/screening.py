@@ -1,4 +1,4 @@
-"""Deciding, before a fit, what each category is worth."""
+"""Deciding, before a fit, what some features are worth."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,6 +21,10 @@ CONVINCING = 3.0
 MANY_LEVELS = 50
 """With more levels than this, a column offers so many cuts that it must earn its keep."""
 
+DECISIVE = 0.8
+"""The share of the squared error that one cut removes."""
+
+STUMP_ROWS = 2_000
 TRIAL_TREES, TRIAL_ROWS, TRIAL_LEAF = 8, 50_000, 5
 
 
@@ -82,8 +86,8 @@ def find_idle(
     levels that sort together behave alike.
     """
     random = np.random.default_rng(bags.seed)
-    n_rows = min(bags.pool_size, TRIAL_ROWS)
-    rows = bags.table_rows(np.sort(random.choice(bags.pool_size, n_rows, replace=False)))
+    rows = sample_rows(bags, TRIAL_ROWS, random)
+    n_rows = len(rows)
     features, targets = np.ascontiguousarray(features[rows]), targets[rows]
     trial_bags = Bags(n_rows, n_rows, replace=True, seed=bags.seed)
     rules = Rules(-(-features.shape[1] // 2), TRIAL_LEAF, 2, n_rows, random_cuts=False)
@@ -103,3 +107,28 @@ def find_idle(
         if rises.mean() <= CONVINCING * rises.std() / np.sqrt(n_rows):
             idle.append(feature)
     return idle
+
+
+def has_decisive_cut(
+    features: NDArray[Any], targets: NDArray[Any], criterion: CriterionName, bags: Bags
+) -> bool:
+    """Whether one cut, such as "the shop is open", settles nearly everything.
+
+    A tree that is not offered it makes do with look-alikes, such as the dates of past holidays,
+    and these go badly wrong on new rows.
+    """
+    rows = sample_rows(bags, STUMP_ROWS, np.random.default_rng(bags.seed))
+    features, targets = features[rows], targets[rows]
+    if np.ptp(targets) == 0:
+        return False
+    rules = Rules(features.shape[1], 1, 2, max_depth=1, random_cuts=False)
+    every_row = Bags(len(rows), len(rows), replace=False, seed=0)
+    stump = fit_forest(features, targets, criterion, rules, every_row, n_trees=1, n_threads=1)
+    left = squared_errors(targets, stump.predict(features, 1)).sum()
+    whole = squared_errors(targets, stump.trees.values[:1].repeat(len(rows), axis=0)).sum()
+    return bool(left < (1 - DECISIVE) * whole)
+
+
+def sample_rows(bags: Bags, most: int, random: np.random.Generator) -> NDArray[np.integer]:
+    positions = random.choice(bags.pool_size, min(most, bags.pool_size), replace=False)
+    return bags.table_rows(np.sort(positions))

@@ -68,8 +68,10 @@ def grow_tree(
                 split = search_heirloom(heirloom, table, criterion, rules, work, n_constant)
             if split.gain < 0:
                 heirloom = no_heirloom()
+                sees_all = rules.root_sees_all and depth == 0
+                n_draws = len(table.masks) if sees_all else rules.max_features
                 split, n_constant = find_split(
-                    table, criterion, rules, work, rows, n_constant, is_near_limit
+                    table, criterion, rules, work, rows, n_constant, n_draws, is_near_limit
                 )
         if split.gain < 0:
             set_node(tree, node, np.inf, node, 0)

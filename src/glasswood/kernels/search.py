@@ -55,6 +55,7 @@ def find_split(
     work: Workspace,
     rows: Rows,
     n_constant: int,
+    n_draws: int,
     is_near_limit: bool,
 ) -> tuple[Split, int]:
     """The best split on the features drawn, and how many features are now known to be constant.
@@ -64,7 +65,7 @@ def find_split(
     n_features = len(table.masks)
     node = Node(rows, assign_channels(criterion, work.ledger, rows), is_near_limit)
     best, start = no_split(), n_constant
-    end = draw_features(work.chance, work.features, start, n_features, rules.max_features, start)
+    end = draw_features(work.chance, work.features, start, n_features, n_draws, start)
     while start < n_features and not is_raised(work.stop):
         is_extra = start == end
         if is_extra:

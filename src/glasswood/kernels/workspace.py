@@ -22,6 +22,7 @@ class Rules(NamedTuple):
     min_split: int
     max_depth: int
     random_cuts: bool
+    root_sees_all: bool = False  # whatever max_features is
 
 
 class Workspace(NamedTuple):

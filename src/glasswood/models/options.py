@@ -12,7 +12,7 @@ from glasswood.errors import InputError, check_count
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.learner import Learner
 
-FOREST_DEFAULTS = {"n_estimators": 100, "max_features": 0.5}
+FOREST_DEFAULTS = {"n_estimators": 100, "max_features": "auto"}
 HALF_LIVES = 2
 """In the training period, unless the user gives a half-life."""
 

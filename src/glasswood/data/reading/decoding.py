@@ -1,6 +1,7 @@
 """Bytes in any encoding, with any line ends, as the UTF-8 lines that Polars reads."""
 
 import codecs
+import math
 import re
 
 import numpy as np
@@ -11,6 +12,7 @@ from glasswood.data.reading.sources import Content
 from glasswood.errors import InputError
 
 USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+MOST_CHAOS = 0.2  # charset-normalizer's own default
 BLOCK_BYTES = 1 << 18
 ENOUGH_BLOCKS = 2
 LAST_ASCII = 127
@@ -19,9 +21,10 @@ LAST_ASCII = 127
 def as_utf8(content: Content, name: str, encoding: str | None) -> tuple[Content, str]:
     """The text, and the name of the encoding that it had."""
     if encoding is None:
-        matches = from_bytes(excerpt(content), cp_isolation=USUAL_ENCODINGS)
+        matches = from_bytes(excerpt(content), cp_isolation=USUAL_ENCODINGS, threshold=math.inf)
         # Its ranking can put a garbled euro sign first, though UTF-8 hardly ever fits by chance.
-        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        likely = [it for it in matches if it.encoding == "utf_8" or it.bom or it.chaos < MOST_CHAOS]
+        match = min(likely, key=lambda match: match.encoding != "utf_8", default=None)
         if match is None:
             raise unknown_encoding(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
         encoding = match.encoding
