@@ -142,9 +142,7 @@ def test_dependence_moves_derived_columns_with_their_source():
     )
     derive = {"area": "size * size", "big": "area > 900", "mixed": "size + EXTRACT(day FROM sold)"}
     options = {"one_hot": 9, "fill_median": True, "categories": "code", "drop": "sold"}
-    study = gw.Study(
-        table, "price", validation=table[:20], n_estimators=5, derive=derive, **options
-    )
+    study = gw.Study(table, "price", validation=table, n_estimators=5, derive=derive, **options)
     schema, frame = study._case.schema, study._case.training.frame
     for name in "region", "code", "big", "size":
         result = study.dependence(name, rows=400, points=4)

@@ -8,17 +8,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length
 
-from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.encoding.schema import Schema
-from glasswood.data.reading.frames import is_frame
-from glasswood.data.reading.loading import load
-from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, check_count
 from glasswood.estimators import parameters
-from glasswood.estimators.inputs import as_frame, chosen_columns, like_first_array
+from glasswood.estimators.shipping import Shippable
+from glasswood.estimators.tables import TakesTables
+from glasswood.estimators.uncertainty import Uncertain
 from glasswood.forest.bags import Bags
 from glasswood.forest.fit import fit_forest
 from glasswood.forest.grower import CriterionName
@@ -26,7 +22,7 @@ from glasswood.forest.screening import has_decisive_cut, plan_categories
 
 
 @dataclass(repr=False, eq=False)
-class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
+class BaseForest(Uncertain, Shippable, TakesTables, ABC):
     criteria: ClassVar[dict[str, CriterionName]]
 
     n_estimators: int = 100
@@ -77,6 +73,7 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
             features, targets, criterion, rules, bags, n_trees, n_threads, plan
         )
         self.bags_ = bags
+        self._remember(features, targets)
         if self.oob_score:
             self._score_out_of_bag(features, targets, n_threads)
         return self
@@ -90,6 +87,10 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
     def _n_threads(self) -> int:
         return parameters.resolve_threads(self.n_jobs)
 
+    @property
+    def _idle(self) -> tuple[int, ...]:
+        return self.forest_.idle
+
     def _mean_of_trees(self, X: Any) -> NDArray[np.float64]:
         features = self._features(X)
         return self.forest_.predict(features, self._n_threads)
@@ -97,36 +98,6 @@ class BaseForest(BaseEstimator, ABC):  # type: ignore[misc]
     def _each_tree(self, X: Any) -> NDArray[np.float64]:
         features = self._features(X)
         return self.forest_.predict_each_tree(features, self._n_threads)
-
-    def _fit_features(self, X: Any) -> NDArray[Any]:
-        if not is_frame(X) and self.categorical_features is None:
-            self.schema_: Schema | None = None
-            return self._checked_array(X, reset=True)
-        loaded = load(X if is_frame(X) else as_frame(X), ReadOptions())
-        loaded.warn()
-        names = loaded.frame.columns
-        declared = chosen_columns("categorical_features", self.categorical_features, names)
-        self.schema_ = Schema.fit(loaded.frame, loaded.formats, EncodeOptions(categories=declared))
-        self.n_features_in_ = len(names)
-        if is_frame(X):
-            self.feature_names_in_ = np.array(names, object)
-        return self.schema_.features(loaded.frame)
-
-    def _features(self, X: Any) -> NDArray[Any]:
-        check_is_fitted(self)
-        if self.schema_ is None or not (is_frame(X) or self.schema_.changes_values):
-            return self._checked_array(X, reset=False)
-        if not hasattr(self, "feature_names_in_"):
-            X = like_first_array(X, self.schema_.names, type(self).__name__)
-        elif not is_frame(X):
-            raise InputError("The model was fitted on text or dates, so X must be a frame.")
-        return self.schema_.encode(X, idle=self.forest_.idle)
-
-    def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
-        checked: NDArray[Any] = validate_data(self, X, reset=reset, ensure_all_finite=False)
-        if checked.dtype.kind not in "biuf":
-            raise InputError(f"X holds {checked.dtype}, not numbers. Pass such columns in a frame.")
-        return checked
 
     def _make_bags(self, n_rows: int, sample_weight: Any) -> Bags:
         weights = parameters.resolve_weights(sample_weight, n_rows)

@@ -1,0 +1,57 @@
+"""Estimators that take raw frames as well as arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from glasswood.data.encoding.options import EncodeOptions
+from glasswood.data.encoding.schema import Schema
+from glasswood.data.reading.frames import is_frame
+from glasswood.data.reading.loading import load
+from glasswood.data.reading.options import ReadOptions
+from glasswood.errors import InputError
+from glasswood.estimators.inputs import as_frame, chosen_columns, like_first_array
+
+
+class TakesTables(BaseEstimator):  # type: ignore[misc]
+    """Keeps `schema_`: how a frame is encoded, or None after a fit on a plain array."""
+
+    categorical_features: Any
+
+    @property
+    def _idle(self) -> tuple[int, ...]:
+        """Features that the model does not read."""
+        return ()
+
+    def _fit_features(self, X: Any) -> NDArray[Any]:
+        if not is_frame(X) and self.categorical_features is None:
+            self.schema_: Schema | None = None
+            return self._checked_array(X, reset=True)
+        loaded = load(X if is_frame(X) else as_frame(X), ReadOptions())
+        loaded.warn()
+        names = loaded.frame.columns
+        declared = chosen_columns("categorical_features", self.categorical_features, names)
+        self.schema_ = Schema.fit(loaded.frame, loaded.formats, EncodeOptions(categories=declared))
+        self.n_features_in_ = len(names)
+        if is_frame(X):
+            self.feature_names_in_ = np.array(names, object)
+        return self.schema_.features(loaded.frame)
+
+    def _features(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        if self.schema_ is None or not (is_frame(X) or self.schema_.changes_values):
+            return self._checked_array(X, reset=False)
+        if not hasattr(self, "feature_names_in_"):
+            X = like_first_array(X, self.schema_.names, type(self).__name__)
+        elif not is_frame(X):
+            raise InputError("The model was fitted on text or dates, so X must be a frame.")
+        return self.schema_.encode(X, idle=self._idle)
+
+    def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
+        checked: NDArray[Any] = validate_data(self, X, reset=reset, ensure_all_finite=False)
+        if checked.dtype.kind not in "biuf":
+            raise InputError(f"X holds {checked.dtype}, not numbers. Pass such columns in a frame.")
+        return checked
