@@ -11,7 +11,7 @@ import polars.selectors as cs
 from glasswood.data.joining.guessing import guess_keys
 from glasswood.data.joining.joins import Joins
 from glasswood.data.joining.keys import Key, agree, is_gap
-from glasswood.data.joining.link import Link, Summary
+from glasswood.data.joining.link import MATCHED, SPARSE, Link, Summary
 from glasswood.data.joining.lookup import partners
 from glasswood.data.joining.naming import (
     column,
@@ -24,9 +24,12 @@ from glasswood.data.joining.naming import (
 from glasswood.data.joining.side import Side, blaming, rule_for
 from glasswood.data.joining.specs import Join, as_joins, path_of
 from glasswood.data.joining.telling import describe, no_match
+from glasswood.data.reading.formats import Format, is_text
 from glasswood.data.reading.loading import is_path, load
 from glasswood.data.reading.options import ReadOptions
-from glasswood.errors import InputError, listing, unknown_column
+from glasswood.errors import InputError, unknown_column
+
+IF_LISTED = "list it in the join's columns to add it"
 
 
 def fit_joins(
@@ -38,12 +41,12 @@ def fit_joins(
         raise InputError(
             f"The target must be in the main table. {unknown_column(target, frame.columns)}"
         )
-    tables = [path_of(join.table) or id(join.table) for join in joins]
+    tables = [join.identity for join in joins]
     fitting = Fitting(frame, target, time)
-    for number, (join, table) in enumerate(zip(joins, tables, strict=True), start=1):
+    for number, join in enumerate(joins, start=1):
         label = str(join.table) if is_path(join.table) else join.name or f"side table {number}"
         with blaming(label):
-            fitting.add(join, join.options or options, label, is_reused=tables.count(table) > 1)
+            fitting.add(join, options, label, is_reused=tables.count(join.identity) > 1)
     return Joins(tuple(fitting.links)), fitting.frame, fitting.notes
 
 
@@ -56,41 +59,49 @@ class Fitting:
     time: str | None
     links: list[Link] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tables: dict[object, str] = field(default_factory=dict)  # their names, by identity
 
     def add(self, join: Join, options: ReadOptions, label: str, *, is_reused: bool) -> None:
-        loaded = load(join.table, options)
-        side = Side(loaded.frame, label if is_path(join.table) else None)
+        loaded = load(join.table, join.reading(options))
+        side = Side(loaded.frame, label if is_path(join.table) else None, join.options.get("sheet"))
+        link, found, left_out = self.link_for(join, side, loaded.formats, is_reused=is_reused)
+        label = Path(label).name if is_path(join.table) else label  # a report names no folders
+        self.notes += [f"In {label}: {note}" for note in loaded.notes]
+        self.notes += filter(
+            None, [describe(link, side, label, left_out), link.outdated(self.frame)]
+        )
+        self.links.append(link)
+        self.frame = self.frame.with_columns(link.values(found))
+
+    def link_for(
+        self, join: Join, side: Side, formats: dict[str, Format], *, is_reused: bool
+    ) -> tuple[Link, pl.Series, dict[str, str]]:
+        """The join, each row's partner, and the columns that were left out."""
         keys = self.keys_for(join, side)
-        offered = self.offered(join, side, keys)
+        offered = offered_columns(join, side, keys)
         rows, n_collapsed = side.one_row_per_key(keys, offered, join.repeats)
         found = partners(self.frame, rows, keys)
         if not found.count():
             raise no_match(self.frame, side, keys)
 
         name = self.name_for(join, side, keys, is_reused=is_reused)
-        left_out = self.unwanted(rows.select(cs.by_name(offered)), found, join)
+        left_out = self.unwanted(rows.select(cs.by_name(offered)), found, join, keys)
         kept = [old for old in offered if old not in left_out]
         sources = self.names_for(kept, name, is_reused=is_reused)
         rows = rows.drop(cs.by_name(left_out)).rename({old: new for new, old in sources.items()})
-        summary = Summary(
-            name,
-            tuple(key.text for key in keys),
-            keys[-1].as_of,
-            rule_for(keys, join.repeats),
-            len(found),
-            found.count(),
-            n_collapsed,
-            tuple(sources),
+        # An event's own columns may be missing, as they are where there is no event.
+        if not keys[-1].as_of and found.count() < len(found) * (SPARSE if kept else 1):
+            sources[free_name(f"in_{name}", [*self.frame.columns, *sources])] = MATCHED
+            formats = formats | {MATCHED: Format("truths")}
+
+        typed, rule = tuple(key.text for key in keys), rule_for(keys, join.repeats)
+        counts = len(found), found.count(), n_collapsed
+        summary = Summary(name, typed, keys[-1].as_of, rule, *counts, tuple(sources))
+        table = self.tables.setdefault(
+            join.identity, free_name(side.stem or name, self.tables.values())
         )
-        table, path = side.stem or name, path_of(join.table)
-        link = Link(summary, keys, join.repeats, rows, sources, loaded.formats, table, path)
-        self.links.append(link)
-        label = Path(label).name if is_path(join.table) else label  # a report names no folders
-        self.notes += [f"In {label}: {note}" for note in loaded.notes]
-        self.notes += filter(
-            None, [describe(link, side, label, left_out), link.outdated(self.frame)]
-        )
-        self.frame = self.frame.with_columns(link.values(found))
+        link = Link(summary, keys, join.repeats, rows, sources, formats, table, path_of(join.table))
+        return link, found, left_out
 
     def keys_for(self, join: Join, side: Side) -> tuple[Key, ...]:
         keys = named_keys(join, self.frame, side.frame, self.time)
@@ -102,29 +113,26 @@ class Fitting:
             return tuple(keys)
         return guess_keys(self.frame.drop(cs.by_name(self.target)), side, keys)
 
-    def offered(self, join: Join, side: Side, keys: Sequence[Key]) -> list[str]:
-        """The side table's columns that are asked for, apart from its keys."""
-        names = side.frame.columns
-        if join.columns is not None:
-            names = [column(name, side.frame).name for name in split_names(join.columns, names)]
-        used = {key.side for key in keys}
-        if offered := [name for name in dict.fromkeys(names) if name not in used]:
-            return offered
-        raise InputError(f"It has no column to add besides the key, {listing(sorted(used))}.")
-
-    def unwanted(self, rows: pl.DataFrame, found: pl.Series, join: Join) -> dict[str, str]:
+    def unwanted(
+        self, rows: pl.DataFrame, found: pl.Series, join: Join, keys: Sequence[Key]
+    ) -> dict[str, str]:
         """The columns not to add, and why."""
         is_matched, numbers = found.is_not_null(), found.drop_nulls()
         targets = self.frame[self.target].filter(is_matched)
         added = Joins(tuple(self.links)).added
         own = [name for name in self.frame.columns if name not in added]
+        is_calendar = all(key.is_date and not key.as_of for key in keys)
+        are_events = is_calendar and len(numbers) < SPARSE * len(found)
         reasons = {}
         for name in rows.columns:
             values, twin = rows[name].gather(numbers), find_name(name, own)
             if is_copy(values, targets):
                 reasons[name] = "a copy of the target"
             elif folded(name) == folded(self.target) and join.columns is None:
-                reasons[name] = "named as the target is; list it in the join's columns to add it"
+                reasons[name] = f"named as the target is; {IF_LISTED}"
+            elif are_events and join.columns is None and never_recurs(rows[name]):
+                # To the forest, the new name of the next event would look like no event.
+                reasons[name] = f"a new value for each event; {IF_LISTED}"
             elif twin and agree(self.frame[twin].filter(is_matched), values):
                 reasons[name] = "already in the main table"
         return reasons
@@ -147,6 +155,18 @@ class Fitting:
             new = old if is_free else free_name(f"{table}_{old}", [*taken, *columns, *sources])
             sources[new] = old
         return sources
+
+
+def offered_columns(join: Join, side: Side, keys: Sequence[Key]) -> list[str]:
+    """The side table's columns that are asked for, apart from its keys."""
+    names = side.frame.columns
+    if join.columns is not None:
+        names = [column(name, side.frame).name for name in split_names(join.columns, names)]
+    return [name for name in dict.fromkeys(names) if all(name != key.side for key in keys)]
+
+
+def never_recurs(values: pl.Series) -> bool:
+    return is_text(values) and values.drop_nulls().n_unique() == values.count() > 1
 
 
 def is_copy(values: pl.Series, targets: pl.Series) -> bool:

@@ -73,7 +73,8 @@ class Evidence:
     def identifying(self, shared: list[Key], *, strictly: bool) -> list[Keys]:
         """The smallest sets that tell side rows apart: as well as all do, or else well enough."""
         enough = len(self.side) / MOST_ROWS_PER_KEY
-        if (best := self.n_values([*shared, *self.clock])) < enough:
+        best = self.n_values([*shared, *self.clock])
+        if best < enough and not self.clock:  # a time that repeats is a matter for `repeats`
             return []
         for size in range(len(shared) + 1):
             if comb(len(shared), size) > MOST_COMBINATIONS:

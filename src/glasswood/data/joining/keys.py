@@ -38,7 +38,7 @@ def key_between(main: pl.Series, side: pl.Series, *, as_of: bool = False) -> Key
     kinds = {format_of(main).kind, format_of(side).kind}
     if kinds == {"dates"}:
         return date_key(key, main, side)
-    if kinds == {"text"} or main.dtype == side.dtype == pl.Time:
+    if kinds in ({"text"}, {"times"}):
         return None if as_of else key
     if not kinds <= {"numbers", "truths", "text"}:
         return None
@@ -53,11 +53,11 @@ def key_between(main: pl.Series, side: pl.Series, *, as_of: bool = False) -> Key
 def date_key(key: Key, main: pl.Series, side: pl.Series) -> Key | None:
     zones = [zone for values in (main, side) if (zone := zone_of(values.dtype))]
     key = key._replace(zone=zones[0] if zones else None)
-    # A row with only a date must not see what became known later on that day.
-    if are_days(side) or (are_days(main) and not key.as_of):
-        return key._replace(kind="day")
+    if are_days(main) or are_days(side):
+        # As of a time, a day is its midnight: no row may see what became known later on that day.
+        return key._replace(kind="moment" if key.as_of else "day")
     # A clock time without a zone could be any of the other table's moments.
-    return None if len(zones) == 1 and not are_days(main) else key._replace(kind="moment")
+    return None if len(zones) == 1 else key._replace(kind="moment")
 
 
 def zone_of(dtype: pl.DataType) -> str | None:
@@ -127,8 +127,12 @@ def as_date(values: pl.Expr, dtype: pl.DataType, key: Key) -> pl.Expr:
     if zone_of(dtype):
         zone = key.zone
         values = values.dt.convert_time_zone(zone) if zone else values.dt.replace_time_zone(None)
-    elif key.kind == "moment":
-        values = values.dt.replace_time_zone(key.zone, ambiguous="earliest", non_existent="null")
+    elif key.zone and key.kind == "moment":
+        # Where the clocks skip midnight, the day begins an hour later.
+        values = pl.coalesce(
+            times.dt.replace_time_zone(key.zone, ambiguous="earliest", non_existent="null")
+            for times in (values, values.dt.offset_by("1h"))
+        )
     if key.kind == "day":
         return values.dt.date().cast(pl.Int32)
     return values.dt.epoch(unit).cast(pl.Int128) * NANOSECONDS[unit]
@@ -139,7 +143,7 @@ def can_serve(values: pl.Series, key: Key) -> bool:
     if values.null_count() == len(values):
         return not values.dtype.is_nested()
     kind = format_of(values).kind
-    return (kind == "dates") == key.is_date and (kind != "other" or values.dtype == pl.Time)
+    return (kind == "dates") == key.is_date and kind != "other"
 
 
 def agree(one: pl.Series, other: pl.Series) -> bool:

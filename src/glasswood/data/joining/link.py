@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import polars as pl
 
-from glasswood.data.joining.keys import Key, agree, can_serve, comparable, slots
+from glasswood.data.joining.keys import Key, can_serve, comparable, slots
 from glasswood.data.joining.lookup import partners
 from glasswood.data.joining.naming import column, contents
 from glasswood.data.joining.side import Side
@@ -14,11 +14,17 @@ from glasswood.data.joining.specs import Rule, path_of
 from glasswood.data.reading.formats import Format
 from glasswood.data.reading.loading import is_path, load_like
 from glasswood.data.reading.options import ReadOptions
-from glasswood.errors import InputError, listing
+from glasswood.errors import InputError
 from glasswood.wording import counted
 
 SURPRISE = 3
 """Standard deviations by which the rows without a partner must exceed those expected."""
+
+SPARSE = 0.5
+"""A table that matches a smaller share of the rows is a list of exceptions, such as holidays."""
+
+MATCHED = "(glasswood matched)"
+"""The source of an added column that says whether a row has a partner."""
 
 
 class Summary(NamedTuple):
@@ -46,9 +52,9 @@ class Link:
     keys: tuple[Key, ...]
     repeats: Rule | None  # as the user chose
     rows: pl.DataFrame  # one for each key: the comparable keys, and the columns to add
-    sources: dict[str, str]  # each added column's name in the side table
+    sources: dict[str, str]  # each added column's name in the side table, or MATCHED
     formats: dict[str, Format]  # of all the side table's columns
-    table: str  # the file's stem, which joins of the same file share
+    table: str  # a name that the joins of the same file share
     path: str | None
 
     def apply(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -59,17 +65,25 @@ class Link:
                     f"{self.summary.name} was joined on. Write it as the training table did."
                 )
         found = partners(frame, self.rows, self.keys)
-        added = self.values(found)
-        notes = [self.unmatched(found), self.outdated(frame), self.overruled(frame, added)]
-        return frame.with_columns(added), [note for note in notes if note]
+        notes = [self.unmatched(found), self.outdated(frame)]
+        return frame.with_columns(self.values(found)), [note for note in notes if note]
 
     def values(self, found: pl.Series) -> list[pl.Series]:
-        return [self.rows[name].gather(found) for name in self.sources]
+        return [
+            found.is_not_null().alias(new) if old == MATCHED else self.rows[new].gather(found)
+            for new, old in self.sources.items()
+        ]
+
+    @property
+    def lists_events(self) -> bool:
+        is_sparse = not self.summary.as_of and self.summary.match_rate < SPARSE
+        return is_sparse and any(key.is_date for key in self.keys)
 
     def unmatched(self, found: pl.Series) -> str | None:
+        """A week without a holiday is no news, however many rows it has."""
         rate, n_missed = self.summary.match_rate, found.null_count()
         expected = len(found) * (1 - rate)
-        if n_missed <= expected + SURPRISE * sqrt(expected * rate):
+        if self.lists_events or n_missed <= expected + SURPRISE * sqrt(expected * rate):
             return None
         return (
             f"{n_missed:,} of {counted(len(found), 'row')} found no partner in {self.summary.name} "
@@ -78,26 +92,18 @@ class Link:
         )
 
     def outdated(self, frame: pl.DataFrame) -> str | None:
-        """Count the rows that lie further past an as-of table's end than any gap within it."""
-        if not (clock := self.keys[-1]).as_of:
+        """Count the rows that lie further past a dated table's end than any gap within it."""
+        if not (self.summary.as_of or self.lists_events):
             return None
-        times = self.rows[slots(self.keys)[-1]]
-        n_late = (
-            comparable(frame[clock.main], clock) > times[-1] + (times.diff().max() or 0)
-        ).sum()
-        if not n_late:
+        at = max(at for at, key in enumerate(self.keys) if key.as_of or key.is_date)
+        clock, times = self.keys[at], self.rows[slots(self.keys)[at]].sort()
+        end = times[-1] + (times.diff().max() or 0)
+        if not (n_late := int((comparable(frame[clock.main], clock) > end).sum())):
             return None
+        outcome = "its last values were used" if clock.as_of else "it has nothing to add there"
         return (
-            f"{self.summary.name} ends well before the {clock.main} of "
-            f"{counted(int(n_late), 'row')}, so its last values were used. Supply a fresher table."
-        )
-
-    def overruled(self, frame: pl.DataFrame, added: list[pl.Series]) -> str | None:
-        names = [new.name for new in added if new.name in frame and not agree(frame[new.name], new)]
-        if not names:
-            return None
-        return (
-            f"Took {listing(names)} from {self.summary.name}, in place of the table's own values."
+            f"{self.summary.name} ends well before the {clock.main} of {counted(n_late, 'row')}, "
+            f"so {outcome}. Supply a fresher table."
         )
 
     def refreshed(self, source: Any, options: ReadOptions) -> Self:
@@ -107,7 +113,8 @@ class Link:
         for key in self.keys:
             if not can_serve(values := column(key.side, side.frame), key):
                 raise InputError(f"Its {key.side!r} holds {contents(values)}, unlike before.")
-        names = [column(name, side.frame).name for name in self.sources.values()]
-        rows, _ = side.one_row_per_key(self.keys, names, self.repeats)
-        rows = rows.rename(dict(zip(names, self.sources, strict=True)))
-        return replace(self, rows=rows, path=path_of(source))
+        names = {
+            column(old, side.frame).name: new for new, old in self.sources.items() if old != MATCHED
+        }
+        rows, _ = side.one_row_per_key(self.keys, list(names), self.repeats)
+        return replace(self, rows=rows.rename(names), path=path_of(source))

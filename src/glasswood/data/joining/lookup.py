@@ -38,18 +38,13 @@ def collapse(rows: pl.DataFrame, keys: Sequence[Key], rule: Rule) -> pl.DataFram
     return rows.unique(by, keep="last", maintain_order=True)
 
 
-def with_partners(main: pl.LazyFrame, rows: pl.DataFrame, keys: Sequence[Key]) -> pl.LazyFrame:
-    """Add the columns of collapsed `rows` to the main table, whose rows stay as they are."""
-    by = slots(keys)
-    main = main.with_columns(slotted(keys, [key.main for key in keys], main.collect_schema()))
-    if not keys[-1].as_of:
-        return main.join(rows.lazy(), by, how="left", maintain_order="left").drop(by)
-    in_time = main.with_row_index(POSITION).sort(by[-1])
-    joined = in_time.join_asof(rows.lazy(), on=by[-1], by=by[:-1] or None, check_sortedness=False)
-    return joined.sort(POSITION).drop(POSITION, *by)
-
-
 def partners(main: pl.DataFrame, rows: pl.DataFrame, keys: Sequence[Key]) -> pl.Series:
     """For each main row, the number of its partner among collapsed `rows`, or null."""
-    numbered = rows.select(slots(keys)).with_row_index(PARTNER)
-    return with_partners(main.lazy(), numbered, keys).select(PARTNER).collect().to_series()
+    by = slots(keys)
+    left = main.select(slotted(keys, [key.main for key in keys], main.schema))
+    right = rows.select(by).with_row_index(PARTNER)
+    if not keys[-1].as_of:
+        return left.join(right, by, how="left", maintain_order="left")[PARTNER]
+    in_time = left.with_row_index(POSITION).sort(by[-1])
+    joined = in_time.join_asof(right, on=by[-1], by=by[:-1] or None, check_sortedness=False)
+    return joined.sort(POSITION)[PARTNER]

@@ -21,9 +21,12 @@ PLAIN = re.compile(r"[\w./:,=+-]+")
 class Side(NamedTuple):
     frame: pl.DataFrame
     file: str | None  # as the user typed it
+    sheet: str | int | None = None
 
     @property
     def stem(self) -> str | None:
+        if isinstance(self.sheet, str):
+            return self.sheet
         return self.file and re.sub(r"(\.[A-Za-z]\w*){1,2}$", "", Path(self.file).name)
 
     def spelling(self, keys: Sequence[Key], *, rule: Rule | None = None) -> str:
@@ -34,7 +37,8 @@ class Side(NamedTuple):
             given = {"on": on, "as_of": time, "repeats": rule}
             arguments = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
             return f"gw.Join(table, {arguments})"
-        fields = self.file, on, time and f"asof={time}", rule and f"repeats={rule}"
+        named = {"asof": time, "repeats": rule, "sheet": self.sheet}
+        fields = self.file, on, *(f"{word}={value}" for word, value in named.items() if value)
         text = ":".join(field for field in fields if field)
         return f"--join {text}" if PLAIN.fullmatch(text) else f'--join "{text}"'
 

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from glasswood.data.reading.loading import is_path
 from glasswood.data.reading.options import ReadOptions
-from glasswood.errors import InputError, listing
+from glasswood.errors import InputError, check_keywords, listing
 
 Rule = Literal["first", "last", "mean", "refuse"]
 
@@ -26,7 +26,7 @@ class Join:
     `as_of` takes the last values known at each row's time: True, or the time's own key.
     `repeats` settles keys that have several different rows: "first", "last", "mean" or "refuse".
     `columns` are the side table's columns to add, and `name` starts those whose names are taken.
-    `options` say how the file is written, if it differs from the main table.
+    `options` are keywords of `gw.read` for this table, such as {"sheet": "stores"}.
     """
 
     table: Any
@@ -36,7 +36,7 @@ class Join:
     repeats: Rule | None = None
     columns: str | Sequence[str] | None = None
     name: str | None = None
-    options: ReadOptions | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.repeats not in (None, *get_args(Rule)):
@@ -45,6 +45,17 @@ class Join:
         for argument, names in ("on", self.on), ("columns", self.columns):
             if not (names is None or are_names(names)):
                 raise InputError(f"A join's {argument} must be column names, not {names!r}.")
+        if not isinstance(self.as_of, bool | str):
+            raise InputError(f"A join's as_of must be True or a column name, not {self.as_of!r}.")
+        check_keywords("gw.read", self.options, [option.name for option in fields(ReadOptions)])
+
+    def reading(self, inherited: ReadOptions) -> ReadOptions:
+        return replace(inherited, **self.options)
+
+    @property
+    def identity(self) -> object:
+        """Equal for two joins of the same table."""
+        return path_of(self.table) or id(self.table), self.options.get("sheet")
 
 
 def are_names(value: object) -> bool:
@@ -77,21 +88,24 @@ def as_join(spec: Any) -> Join:
 
 
 def parse(text: str) -> Join:
-    """FILE[:KEY][:asof[=TIME]][:repeats=RULE][:columns=A,B][:as=NAME]"""
-    path, fields = split_path(text)
+    """FILE[:KEY][:asof[=TIME]][:repeats=RULE][:columns=A,B][:as=NAME][:sheet=SHEET]"""
+    path, parts = split_path(text)
     arguments: dict[str, Any] = {}
-    for position, field in enumerate(fields):
-        word, _, value = field.partition("=")
+    for part in parts:
+        word, _, value = part.partition("=")
         if word.lower() in ("asof", "as-of", "as_of"):
             arguments["as_of"] = value or True
         elif value and word in ("repeats", "columns", "as"):
             arguments["name" if word == "as" else word] = value
-        elif position == 0:
-            arguments["on"] = field or None
+        elif value and word == "sheet":
+            arguments["options"] = {word: value}
+        elif "on" not in arguments:
+            arguments["on"] = part or None
         else:
             raise InputError(
-                f"Cannot understand {field!r} in the join {text!r}. After FILE:KEY may come :asof, "
-                ":repeats=RULE, :columns=A,B and :as=NAME. Put commas between several keys."
+                f"Cannot understand {part!r} in the join {text!r}. After FILE:KEY may come :asof, "
+                ":repeats=RULE, :columns=A,B, :as=NAME and :sheet=SHEET. Put commas between "
+                "several keys."
             )
     return Join(path, **arguments)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from glasswood.data.joining.keys import Key
-from glasswood.data.joining.link import Link
+from glasswood.data.joining.keys import Key, slots
+from glasswood.data.joining.link import MATCHED, Link
 from glasswood.data.joining.side import Side
 from glasswood.errors import InputError, listing
 from glasswood.wording import as_typed, counted, percent
@@ -35,8 +35,13 @@ def describe(link: Link, side: Side, label: str, left_out: dict[str, str]) -> st
     for reason in dict.fromkeys(left_out.values()):
         names = listing(name for name in left_out if left_out[name] == reason)
         sentences.append(f"Left out {names} ({reason}).")
-    if renamed := [new for new, old in link.sources.items() if new != old]:
+    if renamed := [new for new, old in link.sources.items() if old not in (new, MATCHED)]:
         sentences.append(f"To keep names apart, it adds {listing(renamed, most=4)}.")
+    sentences += [
+        f"{new!r} says which rows matched." for new, old in link.sources.items() if old == MATCHED
+    ]
+    if not link.sources:
+        sentences.append("It adds no column.")
     if keys := as_of_keys(link):
         sentences.append(f"To take the last values known instead, use {side.spelling(keys)}.")
     return " ".join(sentences)
@@ -45,10 +50,10 @@ def describe(link: Link, side: Side, label: str, left_out: dict[str, str]) -> st
 def as_of_keys(link: Link) -> list[Key]:
     """The as-of join to suggest for dated readings with gaps. Named events get none."""
     dates = [key for key in link.keys if key.is_date]
-    readings = [link.rows[name] for name in link.sources]
-    if link.summary.as_of or len(dates) != 1 or not all(r.dtype.is_numeric() for r in readings):
+    if link.summary.as_of or len(dates) != 1 or link.summary.match_rate == 1:
         return []
-    if link.summary.match_rate == 1:
+    readings = link.rows.drop(slots(link.keys))
+    if not readings.width or not all(r.dtype.is_numeric() and r.n_unique() > 1 for r in readings):
         return []
     return [*(key for key in link.keys if not key.is_date), dates[0]._replace(as_of=True)]
 
