@@ -25,7 +25,7 @@ class Side(NamedTuple):
 
     @property
     def stem(self) -> str | None:
-        if isinstance(self.sheet, str):
+        if isinstance(self.sheet, str) and not self.sheet.isdigit():
             return self.sheet
         return self.file and re.sub(r"(\.[A-Za-z]\w*){1,2}$", "", Path(self.file).name)
 
