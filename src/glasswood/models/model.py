@@ -1,7 +1,7 @@
 """Everything between a raw table and its predictions."""
 
 import warnings
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -9,12 +9,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from glasswood.data.encoding.options import several
 from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.intake import Intake
+from glasswood.data.reading.options import ReadOptions
 from glasswood.data.target import Target
 from glasswood.errors import DataWarning, InputError, check_keywords
+from glasswood.forest.calibration import Calibration
+from glasswood.forest.chances import Chances
+from glasswood.forest.intervals import Intervals, check_levels, check_share
 from glasswood.forest.model import Forest
+from glasswood.forest.spread import Votes
 from glasswood.models.history import History
+from glasswood.models.ids import beside, read_ids
+from glasswood.wording import as_typed
 
 
 class Predictor(Protocol):
@@ -51,49 +59,165 @@ class Featuriser(NamedTuple):
         return self.schema.encode_with_notes(frame, idle=idle)
 
 
+class Predictions(NamedTuple):
+    frame: pl.DataFrame  # a row for each row that was given, in order
+    notes: list[str]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Reads, joins and encodes a table as the training table was, and predicts for its rows."""
+    """Reads, joins and encodes a table as the training table was, and predicts for its rows.
+
+    Every method takes the keywords of `gw.read`, and `side_tables`, which replaces joined tables,
+    by name, with fresh ones.
+    """
 
     intake: Intake
     featuriser: Featuriser
     predictor: Predictor
     target: Target
+    calibration: Calibration | None = None
 
-    def predict(
-        self, X: Any, *, side_tables: Mapping[str, Any] | None = None, **reading: Any
-    ) -> NDArray[Any]:
-        """A value in the target's own units, or a class, for each row of a file or frame.
-
-        `side_tables` replaces joined tables, by name, with fresh ones. Other keywords are those of
-        `gw.read`.
-        """
-        return self.target.decode(self._outputs(X, side_tables, reading))
+    def predict(self, X: Any, **options: Any) -> NDArray[Any]:
+        """A value in the target's own units, or a class, for each row of a file or frame."""
+        return self.target.decode(self.predictor.predict(self._features(X, options)))
 
     def predict_proba(
-        self, X: Any, *, side_tables: Mapping[str, Any] | None = None, **reading: Any
+        self, X: Any, *, calibrated: bool = False, **options: Any
     ) -> NDArray[np.float64]:
-        """The chance of each class, as (rows, classes) in the order of `classes`."""
-        if self.classes is None:
-            raise InputError(f"{self.target.name!r} is a quantity, not classes. Use predict.")
-        return self._outputs(X, side_tables, reading)
+        """The chance of each class, as (rows, classes) in the order of `classes`.
+
+        `calibrated` chances are mended to come true as often as they say.
+        """
+        chances = self._chances(calibrated=calibrated)
+        shares = self.predictor.predict(self._features(X, options))
+        return chances.of(shares) if chances else shares
+
+    def predict_std(self, X: Any, **options: Any) -> NDArray[np.float64]:
+        """The standard deviation between trees, as (rows,), or for classes (rows, classes)."""
+        forest, n_threads = self._forest
+        _, mean, spread = Votes.of(forest, self._features(X, options), n_threads)
+        if self.classes is not None:
+            return spread
+        # To first order, a spread of logarithms is a spread relative to the prediction.
+        return (spread * np.exp(mean) if self.target.is_log else spread)[:, 0]
+
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9, **options: Any
+    ) -> NDArray[np.float64]:
+        """Bounds that hold the real value with this chance, as (rows, 2)."""
+        intervals, coverage = self._intervals, check_share("coverage", coverage)
+        return self._bounds(intervals, self._features(X, options), coverage)
+
+    def predict_quantiles(self, X: Any, quantiles: Any, **options: Any) -> NDArray[np.float64]:
+        """Values that the real one stays below with these chances, as (rows, quantiles)."""
+        intervals, levels = self._intervals, check_levels(quantiles)
+        (forest, n_threads), features = self._forest, self._features(X, options)
+        return self.target.in_own_units(intervals.quantiles(forest, features, levels, n_threads))
+
+    def predict_table(
+        self,
+        X: Any,
+        *,
+        ids: str | Sequence[str] = (),
+        coverage: float | None = None,
+        probabilities: bool = False,
+        calibrated: bool = False,
+        **options: Any,
+    ) -> Predictions:
+        """All that is asked for as one frame, with notes that are returned and not warned of.
+
+        Its columns are the `ids` as they were written; `prediction`; `lower` and `upper`, given a
+        `coverage`; and `probability_<class>`, if `probabilities` or `calibrated` ones are wanted.
+        """
+        intervals = None if coverage is None else self._intervals
+        coverage = None if coverage is None else check_share("coverage", coverage)
+        wants_chances = probabilities or calibrated
+        chances = self._chances(calibrated=calibrated) if wants_chances else None
+        kept, X = read_ids(X, [str(name) for name in several(ids)], self._reading(options))
+        features, notes = self._encode(X, options)
+
+        outputs = self.predictor.predict(features)
+        outputs = chances.of(outputs) if chances else outputs
+        found = [self._as_column(outputs)]
+        if intervals and coverage:
+            found += map(
+                pl.Series, ("lower", "upper"), self._bounds(intervals, features, coverage).T
+            )
+        if wants_chances:
+            names = [f"probability_{as_typed(label)}" for label in self.classes or ()]
+            found += map(pl.Series, names, outputs.T)
+        return Predictions(beside(kept, found), notes)
 
     @property
     def classes(self) -> list[Any] | None:
         return None if self.target.classes is None else self.target.classes.to_list()
 
-    def _outputs(
-        self, X: Any, side_tables: Mapping[str, Any] | None, reading: dict[str, Any]
+    @property
+    def _forest(self) -> ThreadedForest:
+        if not isinstance(self.predictor, ThreadedForest):
+            raise InputError("A baseline does not know how sure it is. Use the forest for that.")
+        return self.predictor
+
+    @property
+    def _intervals(self) -> Intervals:
+        if self.classes is not None:
+            raise InputError(
+                f"{self.target.name!r} holds classes, which have no intervals or quantiles. "
+                "Ask for probabilities (predict_proba in Python)."
+            )
+        if not isinstance(self.calibration, Intervals):
+            raise self._uncalibrated()
+        return self.calibration
+
+    def _chances(self, *, calibrated: bool) -> Chances | None:
+        if self.classes is None:
+            raise InputError(
+                f"{self.target.name!r} is a quantity, not classes, so it has no probabilities. "
+                "Use predict, or ask for an interval."
+            )
+        if not calibrated:
+            return None
+        if not isinstance(self.calibration, Chances):
+            raise self._uncalibrated()
+        return self.calibration
+
+    def _uncalibrated(self) -> InputError:
+        _ = self._forest
+        return InputError(
+            "Too few rows could be held out to learn this model's errors from. Fit it on more "
+            "rows, or with a shorter --horizon."
+        )
+
+    def _bounds(
+        self, intervals: Intervals, features: NDArray[np.float64], coverage: float
     ) -> NDArray[np.float64]:
-        intake = self.intake
-        check_keywords("predict", reading, [field.name for field in fields(intake.options)])
-        if side_tables:
-            intake = replace(intake, joins=intake.joins.refreshed(side_tables, intake.options))
-        frame, notes = intake.read(X, self.featuriser.needs, replace(intake.options, **reading))
-        encoded = self.featuriser.encode(frame, self.predictor.idle)
-        for note in notes + encoded.notes:
+        forest, n_threads = self._forest
+        return self.target.in_own_units(intervals.around(forest, features, coverage, n_threads))
+
+    def _as_column(self, outputs: NDArray[np.float64]) -> pl.Series:
+        if self.target.classes is None:
+            return pl.Series("prediction", self.target.decode(outputs))
+        return self.target.classes.gather(outputs.argmax(axis=1)).alias("prediction")
+
+    def _features(self, X: Any, options: Mapping[str, Any]) -> NDArray[np.float64]:
+        features, notes = self._encode(X, options)
+        for note in notes:
             warnings.warn(note, DataWarning, stacklevel=3)
-        return self.predictor.predict(encoded.features)
+        return features
+
+    def _encode(self, X: Any, options: Mapping[str, Any]) -> tuple[NDArray[np.float64], list[str]]:
+        intake, reading = self.intake, self._reading(options)
+        if side_tables := options.get("side_tables"):
+            intake = replace(intake, joins=intake.joins.refreshed(side_tables, intake.options))
+        frame, notes = intake.read(X, self.featuriser.needs, reading)
+        encoded = self.featuriser.encode(frame, self.predictor.idle)
+        return encoded.features, notes + encoded.notes
+
+    def _reading(self, options: Mapping[str, Any]) -> ReadOptions:
+        names = [field.name for field in fields(ReadOptions)]
+        check_keywords("predict", options, [*names, "side_tables"])
+        return replace(self.intake.options, **{it: options[it] for it in names if it in options})
 
     def __repr__(self) -> str:
         return f"<Model of {self.target.name!r}>"

@@ -1,10 +1,13 @@
 """What does the model say about new rows?"""
 
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from glasswood.analysis.calibrating import calibrate
 from glasswood.models.learner import FOREST
 from glasswood.models.model import Model
 from glasswood.study.core import Core
@@ -14,13 +17,34 @@ class Predicting(Core):
     def predict(self, X: Any, *, using: str = FOREST, **options: Any) -> NDArray[Any]:
         """Values in the target's own units, or classes, from the model that was validated.
 
-        `using` may be "mean" or "group mean", for a baseline. `options` are as in `Model.predict`.
+        `using` may be "mean" or "group mean", for a baseline. `options` are as in `Model`.
         """
         return self._case.fitted.model(using).predict(X, **options)
 
-    def predict_proba(self, X: Any, *, using: str = FOREST, **options: Any) -> NDArray[np.float64]:
-        """The chance of each class, as (rows, classes) in the order of `classes`."""
-        return self._case.fitted.model(using).predict_proba(X, **options)
+    def predict_proba(
+        self, X: Any, *, using: str = FOREST, calibrated: bool = False, **options: Any
+    ) -> NDArray[np.float64]:
+        """The chance of each class, as (rows, classes) in the order of `classes`.
+
+        `calibrated` chances are mended to come true as often as they say.
+        """
+        needs_calibration = calibrated and using == FOREST
+        model = self._calibrated if needs_calibration else self._case.fitted.model(using)
+        return model.predict_proba(X, calibrated=calibrated, **options)
+
+    def predict_std(self, X: Any, **options: Any) -> NDArray[np.float64]:
+        """The standard deviation between trees, as (rows,), or for classes (rows, classes)."""
+        return self._case.fitted.model(FOREST).predict_std(X, **options)
+
+    def predict_interval(
+        self, X: Any, coverage: float = 0.9, **options: Any
+    ) -> NDArray[np.float64]:
+        """Bounds that hold the real value with this chance, as (rows, 2)."""
+        return self._calibrated.predict_interval(X, coverage, **options)
+
+    def predict_quantiles(self, X: Any, quantiles: Any, **options: Any) -> NDArray[np.float64]:
+        """Values that the real one stays below with these chances, as (rows, quantiles)."""
+        return self._calibrated.predict_quantiles(X, quantiles, **options)
 
     @property
     def classes(self) -> list[Any] | None:
@@ -29,4 +53,13 @@ class Predicting(Core):
     def refit(self, using: str = FOREST) -> Model:
         """The model for real use: fitted again on the whole table, held-out rows included."""
         learner = self._case.learner
-        return learner.fit(learner.data.rows).model(using)
+        fitted = learner.fit(learner.data.rows)
+        if using != FOREST:
+            return fitted.model(using)
+        calibration = calibrate(fitted, self._design, validated=self._case)
+        return replace(fitted.model(FOREST), calibration=calibration)
+
+    @cached_property
+    def _calibrated(self) -> Model:
+        fitted = self._case.fitted
+        return replace(fitted.model(FOREST), calibration=calibrate(fitted, self._design))

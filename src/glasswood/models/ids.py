@@ -1,0 +1,44 @@
+"""Columns that are carried from a table to its predictions."""
+
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from glasswood.data.reading.opening import open_table
+from glasswood.data.reading.options import ReadOptions
+from glasswood.data.reading.sources import fetch, is_file, is_path
+from glasswood.errors import unknown_column
+
+
+def read_ids(source: Any, names: list[str], options: ReadOptions) -> tuple[list[pl.Series], Any]:
+    """These columns as they are written, so that 007 stays 007; and the source, to read again."""
+    if not names:
+        return [], source
+    again = source
+    if is_file(source) and not can_be_reopened(source):
+        content = fetch(source)
+        source, again = io.BytesIO(content), io.BytesIO(content)
+    columns = open_table(source, options, as_text=names).frame.to_dict()
+    for name in names:
+        if name not in columns:
+            raise unknown_column(name, columns)
+    return [columns[name] for name in dict.fromkeys(names)], again
+
+
+def can_be_reopened(source: Any) -> bool:
+    """Standard input, a pipe and an open file can be read only once."""
+    return is_path(source) and os.fspath(source) != "-" and Path(source).expanduser().is_file()
+
+
+def beside(ids: list[pl.Series], found: list[pl.Series]) -> pl.DataFrame:
+    """Where two columns share a name, the later one gains a prime."""
+    columns: dict[str, pl.Series] = {}
+    for column in *ids, *found:
+        name = column.name
+        while name in columns:
+            name += "'"
+        columns[name] = column
+    return pl.DataFrame(columns)
