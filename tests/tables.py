@@ -23,9 +23,11 @@ def make_problem(criterion, n_rows, n_features, *, seed=0, levels=None, gaps=0.0
     return features, signal.argsort().argsort() * n_classes // n_rows
 
 
-def forest_for(criterion, n_estimators=5, **parameters):
-    family = gw.RandomForestRegressor if criterion == "squared_error" else gw.RandomForestClassifier
-    return family(n_estimators, criterion=criterion, **{"random_state": 0, **parameters})
+def forest_for(criterion, n_estimators=5, splitter="best", **parameters):
+    kind = "Regressor" if criterion in ("squared_error", "poisson") else "Classifier"
+    family = getattr(gw, ("RandomForest" if splitter == "best" else "ExtraTrees") + kind)
+    defaults = {"random_state": 0, "bootstrap": True}
+    return family(n_estimators, criterion=criterion, **{**defaults, **parameters})
 
 
 def tree_for(criterion, **parameters):

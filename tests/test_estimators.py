@@ -5,29 +5,54 @@ import pandas as pd
 import polars as pl
 import pytest
 import sklearn.ensemble
+import sklearn.tree
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from tables import make_problem, sales
 
 import glasswood as gw
 
-EXCUSED = {"check_sample_weight_equivalence_on_dense_data": "a bootstrap draws differently"}
+NAMES = [
+    family + kind
+    for family in ("DecisionTree", "RandomForest", "ExtraTrees")
+    for kind in ("Regressor", "Classifier")
+]
+
+
+def excused(estimator):
+    if not getattr(estimator, "bootstrap", False):
+        return {}
+    checks = (f"check_sample_weight_equivalence_on_{it}_data" for it in ("dense", "sparse"))
+    return dict.fromkeys(checks, "a bootstrap draws differently")
 
 
 @parametrize_with_checks(
-    [gw.RandomForestRegressor(10), gw.RandomForestClassifier(10)],
-    expected_failed_checks=lambda _: EXCUSED,
+    [getattr(gw, name)(*[] if name.startswith("Decision") else [10]) for name in NAMES],
+    expected_failed_checks=excused,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("name", ["RandomForestRegressor", "RandomForestClassifier"])
-def test_defaults_are_scikit_learns(name):
-    ours, theirs = (getattr(module, name)().get_params() for module in (gw, sklearn.ensemble))
-    assert ours.pop("splitter") == "best"
-    assert ours.pop("categorical_features") is None
-    assert ours == {parameter: theirs[parameter] for parameter in ours}
+@pytest.mark.parametrize("name", NAMES)
+def test_parameters_and_defaults_are_scikit_learns(name):
+    theirs = getattr(sklearn.tree if name.startswith("Decision") else sklearn.ensemble, name)
+    assert (
+        getattr(gw, name)().get_params() == {"categorical_features": None} | theirs().get_params()
+    )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_searches_and_pipelines_take_raw_frames(name):
+    table = sales(200).to_pandas()
+    prices = table.pop("price")
+    model = getattr(gw, name)(max_features=None, random_state=0)
+    search = GridSearchCV(Pipeline([("model", model)]), {"model__max_depth": [1, 5]}, cv=2)
+    search.fit(table, prices > 160 if name.endswith("Classifier") else prices)
+    assert search.best_params_ == {"model__max_depth": 5}
+    assert search.best_score_ > 0.8
 
 
 @pytest.mark.parametrize(
@@ -36,7 +61,13 @@ def test_defaults_are_scikit_learns(name):
         ("n_estimators", 0),
         ("n_estimators", 2.5),
         ("criterion", "gini"),
-        ("splitter", "worst"),
+        ("criterion", "absolute_error"),
+        ("max_leaf_nodes", 1),
+        ("min_weight_fraction_leaf", 0.6),
+        ("min_impurity_decrease", -1),
+        ("ccp_alpha", "much"),
+        ("monotonic_cst", [1]),
+        ("monotonic_cst", [1, 2]),
         ("max_depth", 0),
         ("min_samples_split", 1),
         ("min_samples_leaf", 0),

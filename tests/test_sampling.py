@@ -101,7 +101,7 @@ def test_small_bags_never_touch_the_rest_of_a_huge_table(replace):
     bags, rules = Bags(n_rows, 1000, replace=replace, seed=0), Rules(2, 1, 2, 99, False)
 
     def fit_and_score():
-        forest = fit_forest(features, targets, "squared_error", rules, bags, 3, 1)
+        forest = fit_forest(features, targets, "squared_error", rules, bags, range(3), 1)
         return forest.predict_out_of_bag(features[:50], np.arange(50) * 8_000_000, bags, 1)
 
     fit_and_score()  # compile

@@ -10,14 +10,24 @@ if TYPE_CHECKING:
     from glasswood.data.joining.specs import Join
     from glasswood.data.reading.loading import read
     from glasswood.estimators.encoder import Encoder
-    from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
+    from glasswood.estimators.forests import (
+        ExtraTreesClassifier,
+        ExtraTreesRegressor,
+        RandomForestClassifier,
+        RandomForestRegressor,
+    )
+    from glasswood.estimators.trees import DecisionTreeClassifier, DecisionTreeRegressor
     from glasswood.models.model import Model
     from glasswood.results.result import Result
     from glasswood.study import Study
 
 __all__ = [
     "DataWarning",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
     "Encoder",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
     "InputError",
     "Join",
     "Model",
@@ -32,6 +42,10 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `glasswood --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
+    "DecisionTreeClassifier": "estimators.trees",
+    "DecisionTreeRegressor": "estimators.trees",
+    "ExtraTreesClassifier": "estimators.forests",
+    "ExtraTreesRegressor": "estimators.forests",
     "Encoder": "estimators.encoder",
     "RandomForestClassifier": "estimators.forests",
     "RandomForestRegressor": "estimators.forests",

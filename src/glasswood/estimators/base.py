@@ -1,10 +1,10 @@
-"""What the regressor and the classifier share."""
+"""Fitting, which a single tree shares with every forest."""
 
+import sys
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,126 +12,181 @@ from sklearn.utils.validation import check_consistent_length
 
 from glasswood.errors import InputError, check_count
 from glasswood.estimators import parameters
+from glasswood.estimators.inspectable import Inspectable
 from glasswood.estimators.shipping import Shippable
-from glasswood.estimators.tables import TakesTables
 from glasswood.estimators.uncertainty import Uncertain
 from glasswood.forest.bags import Bags
 from glasswood.forest.fit import fit_forest
-from glasswood.forest.grower import CriterionName
+from glasswood.forest.model import Forest
 from glasswood.forest.screening import has_decisive_cut, plan_categories
+from glasswood.forest.targets import count_targets
+from glasswood.wording import counted
 
 
-@dataclass(repr=False, eq=False)
-class BaseForest(Uncertain, Shippable, TakesTables, ABC):
-    criteria: ClassVar[dict[str, CriterionName]]
+class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Grow on an array, a sparse matrix, or a pandas, Polars or Arrow frame of raw columns.
 
-    n_estimators: int = 100
-    _: KW_ONLY
-    criterion: str
-    splitter: str = "best"
-    max_depth: int | None = None
-    min_samples_split: float = 2
-    min_samples_leaf: float = 1
-    max_features: float | str | None
-    bootstrap: bool = True
-    max_samples: float | None = None
-    categorical_features: Any = None
-    oob_score: bool | Callable[..., float] = False
-    n_jobs: int | None = None
-    random_state: int | np.random.RandomState | None = None
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the forest on an array, or on a pandas, Polars or Arrow frame of raw columns.
-
-        A fit that fails or is interrupted leaves the estimator unfitted.
+        With `groups`, a label for each row, each tree draws whole groups. A fit that fails or is
+        interrupted leaves the estimator unfitted, or on a warm start as it was.
         """
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
         if y is None:
             raise InputError("This estimator requires y to be passed, but the target y is None.")
-        features = self._fit_features(X)
-        categories = self.schema_.categories if self.schema_ else {}
-        return self.fit_encoded(features, y, sample_weight, categories)
-
-    def fit_encoded(
-        self, features: NDArray[Any], y: Any, sample_weight: Any, categories: Mapping[int, int]
-    ) -> Self:
-        """The second half of `fit`, for a caller that keeps its own Schema and reads `forest_`."""
-        n_trees = check_count("n_estimators", self.n_estimators)
-        criterion = self.criteria[
-            parameters.check_choice("criterion", self.criterion, self.criteria)
-        ]
-        n_threads, targets = self._n_threads, self._fit_targets(y)
-        check_consistent_length(features, targets)
-        bags = self._make_bags(len(features), sample_weight)
-        plan = plan_categories(features, targets, criterion, categories, bags, n_threads)
-        n_features = len(plan.kept) if plan else features.shape[1]
-        rules = parameters.resolve_rules(self.get_params(), bags.pool_size, n_features)
-        if self.max_features == "auto" and has_decisive_cut(features, targets, criterion, bags):
-            rules = rules._replace(root_sees_all=True)
-        self.forest_ = fit_forest(
-            features, targets, criterion, rules, bags, n_trees, n_threads, plan
-        )
-        self.bags_ = bags
-        self._remember(features, targets)
-        if self.oob_score:
-            self._score_out_of_bag(features, targets, n_threads)
+        before = {name: value for name, value in vars(self).items() if name.endswith("_")}
+        is_warm = self._settings["warm_start"] and "forest_" in before
+        features = self._features(X) if is_warm else None
+        try:
+            self._forget(keep=self.INPUT_MEMBERS if is_warm else ())
+            features = self._fit_features(X) if features is None else features
+            categories = self.schema_.categories if self.schema_ else {}
+            self.fit_encoded(
+                features, y, sample_weight, categories, groups, before if is_warm else {}
+            )
+        except BaseException:
+            self._forget()
+            self.__dict__.update(before if is_warm else {})
+            raise
         return self
 
-    def apply(self, X: Any) -> NDArray[np.int64]:
-        """The number of the leaf that each row reaches in each tree, as (rows, trees)."""
-        features = self._features(X)
-        return self.forest_.leaves(features, self._n_threads) - self.forest_.roots
+    def fit_encoded(
+        self,
+        features: NDArray[Any],
+        y: Any,
+        sample_weight: Any,
+        categories: Mapping[int, int],
+        groups: Any = None,
+        before: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """The second half of `fit`, for a caller that keeps its own Schema and reads `forest_`.
 
-    @property
-    def _n_threads(self) -> int:
-        return parameters.resolve_threads(self.n_jobs)
+        `before` holds the fitted members to add trees to.
+        """
+        settings, criterion = self._settings, self._criterion
+        targets = self._fit_targets(y)
+        check_consistent_length(features, targets)
+        self.n_outputs_ = count_targets(targets)
+        earlier = self._continued(before) if before else None
+        seed = before["bags_"].seed if before and "bags_" in before else None
+        bags = self._make_bags(targets, sample_weight, groups, seed)
 
-    @property
-    def _idle(self) -> tuple[int, ...]:
-        return self.forest_.idle
-
-    def _mean_of_trees(self, X: Any) -> NDArray[np.float64]:
-        features = self._features(X)
-        return self.forest_.predict(features, self._n_threads)
-
-    def _each_tree(self, X: Any) -> NDArray[np.float64]:
-        features = self._features(X)
-        return self.forest_.predict_each_tree(features, self._n_threads)
-
-    def _make_bags(self, n_rows: int, sample_weight: Any) -> Bags:
-        weights = parameters.resolve_weights(sample_weight, n_rows)
-        pool_size = n_rows if weights is None else int(np.count_nonzero(weights))
-        replace = parameters.check_flag("bootstrap", self.bootstrap)
-        n_draws = parameters.resolve_draws(self.max_samples, pool_size, replace=replace)
-        wants_score = callable(self.oob_score) or parameters.check_flag("oob_score", self.oob_score)
-        if wants_score and not replace and n_draws == pool_size:
-            raise InputError(
-                "Out of bag estimation needs rows that a tree did not see. "
-                "Set bootstrap=True, or max_samples below the number of rows."
+        plan = plan_categories(features, targets, criterion, categories, bags, self._n_threads)
+        rules = parameters.resolve_rules(
+            settings, bags.pool_size, len(plan.kept) if plan else features.shape[1], self.n_outputs_
+        )._replace(
+            signs=self._signs(settings["monotonic_cst"], features.shape[1]),
+            root_sees_all=settings["max_features"] == "auto"
+            and has_decisive_cut(features, targets, criterion, bags),
+        )
+        trees = range(
+            earlier.n_trees if earlier else 0, check_count("n_estimators", settings["n_estimators"])
+        )
+        if trees:
+            pruning = parameters.resolve_pruning(settings)
+            grown = fit_forest(
+                features, targets, criterion, rules, bags, trees, self._n_threads, plan, pruning
             )
-        seed = parameters.resolve_seed(self.random_state)
-        return Bags(n_rows, n_draws, replace=replace, seed=seed, weights=weights)
+        self.forest_ = grown if earlier is None else earlier.plus(grown) if trees else earlier
+        self.bags_ = bags
+        if settings["verbose"]:
+            print(f"Grew {counted(len(trees), 'tree')}.", file=sys.stderr)
+        self._remember(features, targets)
+        if settings["oob_score"]:
+            self._score_out_of_bag(features, targets)
+        return self
 
-    def _score_out_of_bag(
-        self, features: NDArray[Any], targets: NDArray[Any], n_threads: int
-    ) -> None:
+    def _forget(self, keep: tuple[str, ...] = ()) -> None:
+        for name in [name for name in vars(self) if name.endswith("_") and name not in keep]:
+            delattr(self, name)
+
+    def _continued(self, before: Mapping[str, Any]) -> Forest:
+        """The forest of a warm start, if trees can be added to it."""
+        forest: Forest = before["forest_"]
+        n_trees = check_count("n_estimators", self._settings["n_estimators"])
+        if n_trees < forest.n_trees:
+            raise InputError(
+                f"n_estimators={n_trees} must be larger or equal to "
+                f"len(estimators_)={forest.n_trees} when warm_start==True."
+            )
+        if n_trees == forest.n_trees:
+            warnings.warn(
+                "Warm-start fitting without increasing n_estimators does not fit new trees.",
+                stacklevel=4,
+            )
+        old, new = (np.hstack(it.get("classes_", [0])) for it in (before, vars(self)))
+        if before["n_outputs_"] != self.n_outputs_ or not np.array_equal(old, new):
+            raise InputError("A warm start needs the same targets and classes as the first fit.")
+        return forest
+
+    def _make_bags(
+        self, targets: NDArray[Any], sample_weight: Any, groups: Any, seed: int | None
+    ) -> Bags:
+        settings, n_rows = self._settings, len(targets)
+        replace = parameters.check_flag("bootstrap", settings["bootstrap"])
+        weights = parameters.resolve_weights(sample_weight, n_rows)
+        weights, balanced = self._weigh_classes(targets, weights, by_bag=replace)
+        weights = parameters.resolve_weights(weights, n_rows)
+        is_pooled = slice(None) if weights is None else weights > 0
+        if groups is None:
+            n_units = n_rows if weights is None else int(np.count_nonzero(weights))
+        else:
+            groups = parameters.resolve_groups(groups, n_rows)
+            n_units = len(np.unique(groups[is_pooled]))
+        n_draws = parameters.resolve_draws(settings["max_samples"], n_units, replace=replace)
+        scorer = settings["oob_score"]
+        if (callable(scorer) or parameters.check_flag("oob_score", scorer)) and (
+            not replace and n_draws == n_units
+        ):
+            raise InputError(
+                "Out of bag estimation only available if bootstrap=True, or if max_samples is "
+                "below the number of rows."
+            )
+        seed = parameters.resolve_seed(settings["random_state"]) if seed is None else seed
+        return Bags(
+            n_rows,
+            n_draws,
+            replace=replace,
+            seed=seed,
+            weights=weights,
+            groups=groups,
+            balanced=balanced,
+        )
+
+    def _signs(self, constraints: Any, n_features: int) -> NDArray[np.int32]:
+        """Monotonic constraints, from columns to features."""
+        if constraints is None:
+            return np.empty(0, np.int32)
+        if self.n_outputs_ > 1:
+            raise InputError("Monotonicity constraints are not supported with multiple outputs.")
+        if getattr(self, "n_classes_", 2) > 2:
+            raise InputError(
+                "Monotonicity constraints are not supported with multiclass classification."
+            )
+        return parameters.resolve_signs(constraints, getattr(self, "schema_", None), n_features)
+
+    def _score_out_of_bag(self, features: NDArray[Any], targets: NDArray[Any]) -> None:
         rows = np.arange(len(features))
-        predictions = self.forest_.predict_out_of_bag(features, rows, self.bags_, n_threads)
+        predictions = self.forest_.predict_out_of_bag(features, rows, self.bags_, self._n_threads)
         is_scored = ~np.isnan(predictions[:, 0])
         if not is_scored.all():
             warnings.warn(
-                f"{np.count_nonzero(~is_scored):,} rows were in every tree's bag. Their out-of-bag "
-                "predictions are NaN, and oob_score_ leaves them out. More trees would cover them.",
+                f"Some inputs do not have OOB scores: {np.count_nonzero(~is_scored):,} rows were "
+                "in every tree's bag. Their predictions are NaN, and oob_score_ leaves them out. "
+                "More trees would cover them.",
                 stacklevel=4,
             )
         if self.bags_.pool is not None:
             is_scored &= np.isin(rows, self.bags_.pool)
         actual, predicted, metric = self._keep_out_of_bag(targets, predictions)
-        metric = self.oob_score if callable(self.oob_score) else metric
+        metric = scorer if callable(scorer := self._settings["oob_score"]) else metric
         self.oob_score_ = (
             metric(actual[is_scored], predicted[is_scored]) if is_scored.any() else np.nan
         )
+
+    def _weigh_classes(
+        self, targets: NDArray[Any], weights: NDArray[np.float64] | None, *, by_bag: bool
+    ) -> tuple[NDArray[np.float64] | None, NDArray[np.int64] | None]:
+        """The rows' weights with their classes', or else the classes for each bag to balance."""
+        return weights, None
 
     @abstractmethod
     def _fit_targets(self, y: Any) -> NDArray[Any]:
@@ -143,10 +198,7 @@ class BaseForest(Uncertain, Shippable, TakesTables, ABC):
     ) -> tuple[NDArray[Any], NDArray[Any], Callable[..., float]]:
         """Store the predictions. Return actual and predicted values, and their default metric."""
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "forest_")
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.multi_output = True
         return tags

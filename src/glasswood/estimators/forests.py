@@ -1,105 +1,122 @@
-"""Random forests with scikit-learn's parameters, which docs/estimators.md describes."""
+"""Forests with scikit-learn's parameters, which docs/estimators.md describes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils import assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
 
-from glasswood.errors import InputError
-from glasswood.estimators.base import BaseForest
-from glasswood.forest.grower import CriterionName
+from glasswood.estimators.base import BaseTrees
+from glasswood.estimators.targets import Classifier, Regressor
+from glasswood.estimators.trees import (
+    BaseTree,
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    TreeParameters,
+)
 
-MAX_TARGET = 1e150
-"""Beyond this, squared errors overflow."""
+SHARED_MEMBERS = *BaseTrees.INPUT_MEMBERS, "n_outputs_", "classes_", "n_classes_"
 
-MAX_CLASSES = 10_000
+
+@dataclass(repr=False, eq=False)
+class BaseForest(TreeParameters, BaseTrees):
+    fixed: ClassVar[dict[str, Any]] = {"splitter": "best", "is_exact": False}
+    member: ClassVar[type[BaseTree]]
+
+    n_estimators: int = 100
+    _: KW_ONLY
+    bootstrap: bool = True
+    max_samples: float | None = None
+    oob_score: bool | Callable[..., float] = False
+    warm_start: bool = False
+    n_jobs: int | None = None
+    verbose: int = 0
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """The number of the leaf that each row reaches in each tree, as (rows, trees)."""
+        return self._leaves(X) - self.forest_.roots
+
+    def decision_path(self, X: Any) -> tuple[Any, NDArray[np.int64]]:
+        """A sparse (rows, nodes) matrix of the nodes passed, and where each tree's start."""
+        paths = self._paths(X)
+        return paths, np.append(self.forest_.roots, paths.shape[1])
+
+    @property
+    def estimator(self) -> BaseTree:
+        """An unfitted tree with the forest's settings."""
+        return self.member(**{it.name: self._settings[it.name] for it in fields(self.member)})
+
+    @cached_property
+    def estimators_(self) -> list[BaseTree]:
+        """Each tree as an estimator, which takes the same X and gives the same kind of answer."""
+        check_is_fitted(self)
+        shared = {name: getattr(self, name) for name in SHARED_MEMBERS if hasattr(self, name)}
+        members = [self.estimator for _ in self.forest_.roots]
+        for number, tree in enumerate(members):
+            tree.__dict__.update(shared, forest_=self.forest_.alone(number))
+        return members
+
+    @property
+    def estimators_samples_(self) -> list[NDArray[np.integer]]:
+        """The rows that each tree drew, with repeats."""
+        check_is_fitted(self)
+        bags = (self.bags_.draw([tree]).draws[0] for tree in range(self.forest_.n_trees))
+        return [self.bags_.table_rows(bag).astype(np.int32) for bag in bags]
+
+    def __len__(self) -> int:
+        return len(self.estimators_)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.estimators_[index]
+
+    def __bool__(self) -> bool:
+        return True  # or, having a length, an unfitted forest could not be tested
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
+class RandomForestRegressor(BaseForest, Regressor):
     """A random forest that predicts a number. It takes missing values, and uses every core."""
 
-    criteria: ClassVar[dict[str, CriterionName]] = {"squared_error": "squared_error"}
+    member = DecisionTreeRegressor
 
     criterion: str = "squared_error"
     max_features: float | str | None = 1.0
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        return self._mean_of_trees(X)[:, 0]
-
-    def predict_trees(self, X: Any) -> NDArray[np.float64]:
-        """Each tree's own prediction, as (rows, trees)."""
-        return self._each_tree(X)[:, :, 0]
-
-    def _fit_targets(self, y: Any) -> NDArray[Any]:
-        targets: NDArray[np.float64] = column_or_1d(y, dtype=np.float64, warn=True)
-        assert_all_finite(targets, input_name="y")
-        if np.abs(targets).max(initial=0) > MAX_TARGET:
-            raise InputError(f"The target has values beyond ±{MAX_TARGET:g}. Use larger units.")
-        return targets
-
-    def _keep_out_of_bag(
-        self, targets: NDArray[Any], predictions: NDArray[np.float64]
-    ) -> tuple[NDArray[Any], NDArray[Any], Callable[..., float]]:
-        self.oob_prediction_ = predictions[:, 0]
-        return targets, self.oob_prediction_, r2_score
-
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
+class RandomForestClassifier(BaseForest, Classifier):
     """A random forest that predicts a class. It takes missing values, and uses every core."""
 
-    criteria: ClassVar[dict[str, CriterionName]] = {
-        "gini": "gini",
-        "entropy": "entropy",
-        "log_loss": "entropy",
-    }
+    member = DecisionTreeClassifier
 
     criterion: str = "gini"
     max_features: float | str | None = "sqrt"
+    class_weight: Any = None
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        return self._likeliest(self.predict_proba(X))
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """The trees' mean class shares, as (rows, classes) in the order of `classes_`."""
-        return self._mean_of_trees(X)
+@dataclass(repr=False, eq=False, kw_only=True)
+class ExtraTreesRegressor(BaseForest, Regressor):
+    """Trees that predict a number, from one random cut on each feature and all the rows."""
 
-    def predict_trees(self, X: Any) -> NDArray[np.float64]:
-        """Each tree's own class shares, as (rows, trees, classes)."""
-        return self._each_tree(X)
+    fixed: ClassVar[dict[str, Any]] = {"splitter": "random", "is_exact": False}
+    member = DecisionTreeRegressor
 
-    def _likeliest(self, shares: NDArray[np.float64]) -> NDArray[Any]:
-        labels: NDArray[Any] = self.classes_[shares.argmax(axis=1)]
-        return labels
+    criterion: str = "squared_error"
+    max_features: float | str | None = 1.0
+    bootstrap: bool = False
 
-    def _fit_targets(self, y: Any) -> NDArray[Any]:
-        labels = column_or_1d(y, warn=True)
-        try:
-            assert_all_finite(labels, input_name="y")
-            self.classes_, numbers = np.unique(labels, return_inverse=True)
-        except TypeError:
-            raise InputError(
-                "y has gaps, or mixes types. Give every row one class label."
-            ) from None
-        if labels.dtype.kind not in "biuU":  # these always pass, and the check sorts them again
-            check_classification_targets(labels)
-        self.n_classes_ = len(self.classes_)
-        if self.n_classes_ > MAX_CLASSES:
-            raise InputError(
-                f"y has {self.n_classes_:,} classes; the limit is {MAX_CLASSES:,}. "
-                "If it is a quantity, use RandomForestRegressor."
-            )
-        return numbers
 
-    def _keep_out_of_bag(
-        self, targets: NDArray[Any], predictions: NDArray[np.float64]
-    ) -> tuple[NDArray[Any], NDArray[Any], Callable[..., float]]:
-        self.oob_decision_function_ = predictions
-        return self.classes_[targets], self._likeliest(predictions), accuracy_score
+@dataclass(repr=False, eq=False, kw_only=True)
+class ExtraTreesClassifier(BaseForest, Classifier):
+    """Trees that predict a class, from one random cut on each feature and all the rows."""
+
+    fixed: ClassVar[dict[str, Any]] = {"splitter": "random", "is_exact": False}
+    member = DecisionTreeClassifier
+
+    criterion: str = "gini"
+    max_features: float | str | None = "sqrt"
+    bootstrap: bool = False
+    class_weight: Any = None

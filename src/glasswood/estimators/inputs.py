@@ -1,15 +1,19 @@
 """Columns by name, for estimators that are also given arrays."""
 
+import math
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
 from glasswood.data.encoding.options import several
 from glasswood.errors import InputError
+
+MOST_SPARSE_CELLS = 2 * 10**9
 
 
 def positional(n_columns: int) -> list[str]:
@@ -18,6 +22,18 @@ def positional(n_columns: int) -> list[str]:
 
 def names_of(frame: Any) -> list[str]:
     return [str(name) for name in getattr(frame, "column_names", frame.columns)]
+
+
+def dense(X: Any) -> Any:
+    """Ranks take a few bits a cell, so sparse rows gain less from staying sparse than they cost."""
+    if not issparse(X):
+        return X
+    if math.prod(X.shape) > MOST_SPARSE_CELLS:
+        raise InputError(
+            f"The sparse X has shape {X.shape}; the limit is {MOST_SPARSE_CELLS:,} cells, zeros "
+            "included. Pass fewer rows at a time, or reduce the columns, as TruncatedSVD does."
+        )
+    return X.toarray()
 
 
 def as_frame(X: Any) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Checking scikit-learn's parameters, and turning them into the grower's numbers."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from numbers import Integral, Real
 from typing import Any
@@ -9,9 +9,13 @@ from typing import Any
 import joblib
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import check_array, check_random_state, column_or_1d
 
-from glasswood.errors import InputError, check_count, listing
+from glasswood.data.dataset import group_numbers
+from glasswood.data.encoding.schema import Schema
+from glasswood.errors import InputError, check_count, listing, unknown_column
+from glasswood.estimators.inputs import as_series, positional
+from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.workspace import Rules
 
 MAX_ROWS = 500_000_000
@@ -27,25 +31,72 @@ FEATURE_RULES: dict[str, Callable[[int], float]] = {
 available_cores = cache(joblib.cpu_count)  # heeds container limits, but reads files to do so
 
 
-def resolve_rules(parameters: dict[str, Any], n_rows: int, n_features: int) -> Rules:
-    if n_rows > MAX_ROWS or n_features > MAX_FEATURES:
+def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targets: int) -> Rules:
+    if n_rows * n_targets > MAX_ROWS or n_features > MAX_FEATURES:
         raise InputError(
-            f"The table has {n_rows:,} rows and {n_features:,} features; the limits are "
-            f"{MAX_ROWS:,} and {MAX_FEATURES:,}. Fit on part of it."
+            f"The table has {n_rows * n_targets:,} targets in all and {n_features:,} features; the "
+            f"limits are {MAX_ROWS:,} and {MAX_FEATURES:,}. Fit on part of it."
         )
 
     def rows(name: str, least: int) -> int:
-        return min(count_or_share(name, parameters[name], n_rows, math.ceil, least), MAX_ROWS)
+        count = count_or_share(name, settings[name], n_rows, math.ceil, least)
+        return min(count * n_targets, MAX_ROWS)  # a row stands once for each target
 
-    depth = parameters["max_depth"]
     return Rules(
-        max_features=resolve_max_features(parameters["max_features"], n_features),
+        max_features=resolve_max_features(settings["max_features"], n_features),
         min_leaf=rows("min_samples_leaf", least=1),
         min_split=rows("min_samples_split", least=2),
-        max_depth=MAX_ROWS if depth is None else min(check_count("max_depth", depth), MAX_ROWS),
-        random_cuts=check_choice("splitter", parameters["splitter"], ("best", "random"))
-        == "random",
+        max_depth=min(limit("max_depth", settings, 1), limit("max_leaf_nodes", settings, 2) - 1),
+        random_cuts=check_choice("splitter", settings["splitter"], ("best", "random")) == "random",
+        is_exact=settings["is_exact"] and settings["splitter"] == "best",
+        min_weight_share=check_amount("min_weight_fraction_leaf", settings, most=0.5),
     )
+
+
+def resolve_pruning(settings: dict[str, Any]) -> Pruning | None:
+    pruning = Pruning(
+        # scikit-learn allows this much for rounding.
+        min_gain=check_amount("min_impurity_decrease", settings) * (1 - 1e-12),
+        max_splits=limit("max_leaf_nodes", settings, 2) - 1,
+        cost_of_split=check_amount("ccp_alpha", settings),
+    )
+    return None if pruning == (0, MAX_ROWS - 1, 0) else pruning
+
+
+def resolve_signs(constraints: Any, schema: Schema | None, n_features: int) -> NDArray[np.int32]:
+    """From a sign for each column, or a mapping from some columns' names."""
+    names = schema.names if schema else positional(n_features)
+    if isinstance(constraints, Mapping):
+        if unknown := [name for name in constraints if name not in names]:
+            raise unknown_column(unknown[0], names)
+        constraints = [constraints.get(name, 0) for name in names]
+    given = np.asarray(constraints)
+    if given.shape != (len(names),):
+        raise InputError(
+            f"monotonic_cst has shape {given.size} but the input data X has {len(names)} features."
+        )
+    if not np.isin(given, (-1, 0, 1)).all():
+        raise InputError("monotonic_cst must be None or an array-like of -1, 0 or 1.")
+    if schema is None:
+        return given.astype(np.int32)
+    signs = np.zeros(n_features, np.int32)
+    for (name, span), sign in zip(schema.features_of.items(), given, strict=True):
+        if sign and (span.stop - span.start > 1 or span.start in schema.categories):
+            raise InputError(
+                f"monotonic_cst cannot hold for {name!r}, which is a date or has unordered levels. "
+                "Pass it as numbers or as an ordered category."
+            )
+        signs[span] = sign
+    return signs
+
+
+def resolve_groups(groups: Any, n_rows: int) -> NDArray[np.int64]:
+    labels = column_or_1d(groups)
+    if len(labels) != n_rows:
+        raise InputError(
+            f"groups has {len(labels):,} labels; give one for each of {n_rows:,} rows."
+        )
+    return group_numbers(as_series(labels).alias("groups"))
 
 
 def resolve_max_features(value: object, n_features: int) -> int:
@@ -115,6 +166,18 @@ def count_or_share(
             f"{name} must be a whole number, or a share above 0 and up to 1, not {value!r}."
         )
     return max(least, rounding(float(value) * whole))
+
+
+def limit(name: str, settings: dict[str, Any], least: int) -> int:
+    value = settings[name]
+    return MAX_ROWS if value is None else min(check_count(name, value, least), MAX_ROWS)
+
+
+def check_amount(name: str, settings: dict[str, Any], most: float = math.inf) -> float:
+    if not (isinstance(value := settings[name], Real) and 0 <= float(value) <= most):
+        extent = "of at least 0" if most == math.inf else f"from 0 to {most}"
+        raise InputError(f"{name} must be a number {extent}, not {value!r}.")
+    return float(value)
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> str:

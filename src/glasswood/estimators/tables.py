@@ -13,11 +13,13 @@ from glasswood.data.reading.frames import is_frame
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
-from glasswood.estimators.inputs import as_frame, chosen_columns, like_first_array
+from glasswood.estimators.inputs import as_frame, chosen_columns, dense, like_first_array
 
 
 class TakesTables(BaseEstimator):  # type: ignore[misc]
     """Keeps `schema_`: how a frame is encoded, or None after a fit on a plain array."""
+
+    INPUT_MEMBERS = "schema_", "n_features_in_", "feature_names_in_"
 
     categorical_features: Any
 
@@ -51,7 +53,7 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         return self.schema_.encode(X, idle=self._idle)
 
     def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
-        checked: NDArray[Any] = validate_data(self, X, reset=reset, ensure_all_finite=False)
+        checked: NDArray[Any] = validate_data(self, dense(X), reset=reset, ensure_all_finite=False)
         if checked.dtype.kind not in "biuf":
             raise InputError(f"X holds {checked.dtype}, not numbers. Pass such columns in a frame.")
         return checked

@@ -19,6 +19,9 @@ class Bags:
 
     As in scikit-learn, weights are the chances of being drawn when drawing with replacement, and
     otherwise stay with their rows. Rows of weight zero are not in the pool, as if they were absent.
+
+    With `groups`, whole groups are drawn, `n_draws` counts them, and weights stay with their rows.
+    With `balanced`, (rows, targets) of class numbers, each bag gives its classes equal weight.
     """
 
     def __init__(
@@ -29,33 +32,50 @@ class Bags:
         replace: bool,
         seed: int,
         weights: NDArray[np.float64] | None = None,
+        groups: NDArray[np.int64] | None = None,
+        balanced: NDArray[np.int64] | None = None,
     ) -> None:
         self.n_draws, self.replace, self.seed = n_draws, replace, seed
         self.pool = None if weights is None or weights.all() else np.flatnonzero(weights)
         self.pool_size = n_rows if self.pool is None else len(self.pool)
-        self._weights = self._running_chances = np.empty(0)
+        pool = slice(None) if self.pool is None else self.pool
+        self.groups = None if groups is None else np.unique(groups[pool], return_inverse=True)[1]
+        self._balanced = None if balanced is None else balanced[pool]
+        # Of the pool's rows, with the largest as 1; or empty, for all 1.
+        self.weights = self._running_chances = np.empty(0)
         if weights is not None:
-            shares = (weights[weights > 0] / weights.max()).clip(min=LIGHTEST)
-            if shares.min() < 1 and replace:
+            shares = (weights[pool] / weights.max()).clip(min=LIGHTEST)
+            if shares.min() < 1 and replace and groups is None:
                 self._running_chances = np.cumsum(shares)
             elif shares.min() < 1:
-                self._weights = shares
+                self.weights = shares
+
+    @property
+    def largest(self) -> int:
+        """The most distinct rows that a bag can hold."""
+        return min(self.n_draws, self.pool_size) if self.groups is None else self.pool_size
 
     @property
     def are_sparse(self) -> bool:
-        return self.n_draws < SPARSE_BELOW * self.pool_size
+        return self.largest < SPARSE_BELOW * self.pool_size
+
+    @property
+    def are_alike(self) -> bool:
+        """Whether bags have one size and one set of weights, and so can share a batch."""
+        return self.groups is None and self._balanced is None
 
     def draw(self, trees: Sequence[int]) -> Batch:
         """These trees' bags, of positions in the pool."""
-        draws, seeds = (
-            np.empty((len(trees), self.n_draws), np.uint32),
-            np.empty(len(trees), np.uint64),
-        )
-        for place, tree in enumerate(trees):
-            random = np.random.default_rng([self.seed, tree])
-            seeds[place] = random.bit_generator.random_raw()
-            draws[place] = self._draws(random)
-        return Batch(draws, seeds, self._weights)
+        randoms = [np.random.default_rng([self.seed, tree]) for tree in trees]
+        seeds = np.array([random.bit_generator.random_raw() for random in randoms], np.uint64)
+        draws = np.array([self._rows(random) for random in randoms], np.uint32)
+        weights = self.weights
+        if self._balanced is not None:
+            weights = weights.copy() if len(weights) else np.ones(self.pool_size)
+            for labels in self._balanced.T:
+                sizes = np.bincount(labels[draws[0]], minlength=labels.max() + 1)
+                weights /= sizes.clip(min=1)[labels]
+        return Batch(draws, seeds, weights)
 
     def table_rows(self, positions: NDArray[np.integer]) -> NDArray[np.integer]:
         return positions if self.pool is None else self.pool[positions]
@@ -64,12 +84,19 @@ class Bags:
         """Whether the tree did not see each of these rows of the table."""
         return np.isin(rows, self.table_rows(self.draw([tree]).draws), invert=True)
 
-    def _draws(self, random: np.random.Generator) -> NDArray[np.integer]:
+    def _rows(self, random: np.random.Generator) -> NDArray[np.integer]:
+        if self.groups is None:
+            return self._draws(random, self.pool_size)
+        n_groups = int(self.groups.max()) + 1
+        times_drawn = np.bincount(self._draws(random, n_groups), minlength=n_groups)
+        return np.repeat(np.arange(self.pool_size), times_drawn[self.groups])
+
+    def _draws(self, random: np.random.Generator, among: int) -> NDArray[np.integer]:
         if len(self._running_chances):
             points = np.sort(random.random(self.n_draws)) * self._running_chances[-1]
             return np.asarray(np.searchsorted(self._running_chances[:-1], points, side="right"))
         if self.replace:
-            return random.integers(self.pool_size, size=self.n_draws, dtype=np.uint32)
-        if self.n_draws == self.pool_size:
-            return np.arange(self.pool_size)
-        return random.choice(self.pool_size, self.n_draws, replace=False, shuffle=False)
+            return random.integers(among, size=self.n_draws, dtype=np.uint32)
+        if self.n_draws == among:
+            return np.arange(among)
+        return random.choice(among, self.n_draws, replace=False, shuffle=False)

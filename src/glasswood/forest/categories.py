@@ -10,7 +10,7 @@ from glasswood.forest.orders import Orders
 from glasswood.kernels.levels import Levels
 
 MOST_DIMENSIONS = 8
-"""More classes than this are projected at random, which keeps them apart at a bounded cost."""
+"""More classes or targets are projected at random, which keeps them apart at a bounded cost."""
 
 
 class Evidence(NamedTuple):
@@ -48,14 +48,19 @@ class Plan:
 
 def outcomes_of(targets: NDArray[Any], n_classes: int, seed: int) -> NDArray[np.float64]:
     """Each target as a point, (rows, dimensions), such that squared distance is impurity."""
-    if n_classes <= 2:
-        return np.array(targets, np.float64)[:, None]
-    corners: NDArray[np.float64] = (
-        np.eye(n_classes)
-        if n_classes <= MOST_DIMENSIONS
-        else np.random.default_rng(seed).normal(size=(n_classes, MOST_DIMENSIONS))
+    columns = targets.reshape(len(targets), -1)
+    if n_classes <= 2 and columns.shape[1] == 1:
+        return columns.astype(np.float64)
+    n_outputs = n_classes or columns.shape[1]
+    axes: NDArray[np.float64] = (
+        np.eye(n_outputs)
+        if n_outputs <= MOST_DIMENSIONS
+        else np.random.default_rng(seed).normal(size=(n_outputs, MOST_DIMENSIONS))
     )
-    return corners.take(targets, axis=0)
+    points: NDArray[np.float64] = (
+        axes[columns].sum(axis=1) if n_classes else np.einsum("rt,td->rd", columns, axes)
+    )
+    return points
 
 
 def weigh(levels: NDArray[np.integer], outcomes: NDArray[np.float64], noise: float) -> Evidence:

@@ -2,30 +2,34 @@
 
 import threading
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.forest.bags import Bags
 from glasswood.forest.categories import Plan
+from glasswood.forest.impurity import CriterionName, gains_of, prune
 from glasswood.forest.ranking import rank_table
+from glasswood.forest.targets import (
+    as_criterion,
+    count_classes,
+    count_targets,
+    for_each_target,
+    grows_as_number,
+)
 from glasswood.forest.threads import in_order
 from glasswood.kernels.batch import Batch, grow_trees
-from glasswood.kernels.criteria import Criterion, Entropy, Gini, SquaredError
+from glasswood.kernels.criteria import Criterion
 from glasswood.kernels.levels import Levels, make_placing, place_levels
 from glasswood.kernels.nodes import Trees, empty_trees
+from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.ranks import RankTable
 from glasswood.kernels.workspace import Rules, Workspace, make_workspace
 
-CriterionName: TypeAlias = Literal["squared_error", "gini", "entropy"]
 Grown: TypeAlias = tuple[Trees, NDArray[np.int64]]  # trees end to end, and their sizes
 
 DRAWS_PER_BATCH = 10_000
-
-
-def count_classes(targets: NDArray[Any], criterion: CriterionName) -> int:
-    return 0 if criterion == "squared_error" else int(targets.max()) + 1
 
 
 class Ranked(NamedTuple):
@@ -46,59 +50,61 @@ class Grower:
         criterion: CriterionName,
         rules: Rules,
         bags: Bags,
-        n_trees: int,
         n_threads: int,
-        plan: Plan | None = None,
+        plan: Plan | None,
+        pruning: Pruning | None,
     ) -> None:
-        self.features, self.rules, self.bags = features, rules, bags
-        self.n_trees, self.n_threads = n_trees, n_threads
-        self.n_classes = count_classes(targets, criterion)
-        # With two classes, Gini is twice the squared error of "is it the second", at half the cost.
-        self.criterion: Criterion = (
-            SquaredError(np.asarray(targets, np.float64))
-            if criterion == "squared_error" or (criterion == "gini" and self.n_classes == 2)
-            else (Gini if criterion == "gini" else Entropy)(targets.astype(np.uint32))
-        )
-        self.n_outputs = 1 if isinstance(self.criterion, SquaredError) else self.n_classes
+        self.features, self.targets, self.criterion = features, targets, criterion
+        self.rules, self.bags, self.pruning, self.n_threads = rules, bags, pruning, n_threads
+        self.n_targets, self.n_classes = count_targets(targets), count_classes(targets, criterion)
+        self.is_binary = grows_as_number(criterion, self.n_targets, self.n_classes)
+        self.n_outputs = 1 if self.is_binary else self.n_classes or self.n_targets
         self.n_ordered = len(plan.orders.features) if plan else 0
         self.plan = plan if self.n_ordered else None
-        self.places = np.empty((n_trees, plan.orders.first_slots[-1] if plan else 0), np.uint8)
-        self.largest_bag = min(bags.n_draws, bags.pool_size)
+        self.places: dict[int, NDArray[np.uint8]] = {}  # by the tree's number
         self.stop = np.zeros(1, np.uint8)
         self._per_thread = threading.local()
         # Sparse bags are ranked one by one instead, so that the table's size costs nothing.
         pool = slice(None) if bags.pool is None else bags.pool
         self._shared = None if bags.are_sparse else self._rank(pool, n_threads)
 
-    def grow_all(self) -> tuple[Trees, NDArray[np.int64]]:
+    def grow_all(self, numbers: range) -> tuple[Trees, NDArray[np.int64]]:
         """The trees end to end, and their roots."""
         try:
-            grown = in_order(self._grow, self._batches(), self.n_threads)
-            trees, roots = concatenate(grown, self.n_trees)
+            grown = in_order(self._grow, self._batches(numbers), self.n_threads)
+            return concatenate(grown, len(numbers))
         finally:
             self.stop[0] = True
-        if self.n_classes > self.n_outputs:
-            trees = trees._replace(values=np.hstack([1 - trees.values, trees.values]))
-        return trees, roots
 
-    def _batches(self) -> list[range]:
-        size = min(DRAWS_PER_BATCH // self.bags.n_draws, self.n_trees // (2 * self.n_threads))
-        size = max(1, size) if self._shared and not self.plan else 1
-        numbers = range(self.n_trees)
-        return [numbers[first : first + size] for first in numbers[::size]]
+    def _batches(self, numbers: range) -> list[range]:
+        size = 1
+        if self._shared and self.bags.are_alike and not (self.plan or self.pruning):
+            size = min(DRAWS_PER_BATCH // self.bags.n_draws, len(numbers) // (2 * self.n_threads))
+            size = max(1, size)
+        return [numbers[first : first + size] for first in range(0, len(numbers), size)]
 
     def _grow(self, numbers: range) -> Grown:
-        ranked, batch = self._draw(numbers)
+        (table, criterion, levels), batch = self._draw(numbers)
         work = self._workspace()
-        if self.plan and ranked.levels:
-            placing = make_placing(self.places.shape[1])
+        if self.plan and levels:
+            placing = make_placing(int(levels.first_slots[-1]))
             directions = self.plan.directions(int(batch.seeds[0]))
-            place_levels(ranked.table, ranked.levels, directions, batch, work, placing)
+            place_levels(table, levels, directions, batch, work, placing)
             self.places[numbers.start] = placing.places
-        most_nodes = 2 * (self.largest_bag // self.rules.min_leaf) + 1
-        trees = empty_trees(len(numbers) * most_nodes, self.n_outputs)
+        if self.n_targets > 1:
+            table, batch = for_each_target(table, batch, self.n_targets)
+        most_nodes = 2 * (self.bags.largest * self.n_targets // self.rules.min_leaf) + 1
+        trees = empty_trees(len(numbers) * min(most_nodes, 2 * self.bags.largest), self.n_outputs)
         sizes = np.empty(len(numbers), np.int64)
-        grow_trees(ranked.table, ranked.criterion, self.rules, batch, work, trees, sizes)
+        grow_trees(table, criterion, self.rules, batch, work, trees, sizes)
+        return self._finished(trees.part(slice(sizes.sum())), sizes)
+
+    def _finished(self, trees: Trees, sizes: NDArray[np.int64]) -> Grown:
+        if self.is_binary:
+            trees = trees._replace(values=np.hstack([1 - trees.values, trees.values]))
+        if self.pruning and sizes.all():
+            trees = prune(trees, gains_of(trees, self.criterion, self.n_targets), self.pruning)
+            sizes[0] = len(trees.nodes)
         return trees, sizes
 
     def _draw(self, numbers: range) -> tuple[Ranked, Batch]:
@@ -112,10 +118,9 @@ class Grower:
         )
 
     def _rank(self, rows: NDArray[np.integer] | slice, n_threads: int) -> Ranked:
-        targets: NDArray[Any] = self.criterion.targets[rows].copy()  # one array type, one compile
         return Ranked(
             rank_table(self.features[rows], n_threads, self.n_ordered),
-            self.criterion._replace(targets=targets),
+            as_criterion(self.targets[rows], self.criterion, self.n_classes),
             self.plan.levels_of(rows) if self.plan else None,
         )
 
@@ -127,10 +132,14 @@ class Grower:
 
     def _workspace(self) -> Workspace:
         if not hasattr(self._per_thread, "workspace"):
-            n_rows = self.bags.pool_size if self._shared else self.largest_bag
+            n_rows = self.bags.pool_size if self._shared else self.bags.largest
             n_features = self.features.shape[1] + self.n_ordered
             self._per_thread.workspace = make_workspace(
-                n_rows, self.largest_bag, n_features, self.n_outputs, self.stop
+                n_rows * self.n_targets,
+                self.bags.largest * self.n_targets,
+                n_features,
+                self.n_outputs,
+                self.stop,
             )
         workspace: Workspace = self._per_thread.workspace
         return workspace
@@ -149,7 +158,7 @@ def concatenate(parts: Iterable[Grown], n_trees: int) -> tuple[Trees, NDArray[np
         elif roots[-1] > len(forest.nodes):
             resize(forest, likely_size)
         for whole, part in zip(forest, trees, strict=True):
-            whole[start : roots[-1]] = part[: roots[-1] - start]
+            whole[start : roots[-1]] = part
     assert forest is not None
     resize(forest, roots.pop())
     return forest, np.array(roots, np.int64)

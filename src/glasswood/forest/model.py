@@ -41,12 +41,49 @@ class Forest:
     def n_outputs(self) -> int:
         return int(self.trees.values.shape[1])
 
+    @property
+    def sources(self) -> NDArray[np.int64]:
+        """For each number that a node can ask about, the feature that it reads."""
+        return np.concatenate([np.arange(self.n_features), self.orders.features])
+
+    def tree(self, number: int) -> Trees:
+        end = self.roots[number + 1] if number + 1 < self.n_trees else None
+        return self.trees.part(slice(self.roots[number], end))
+
+    def alone(self, number: int) -> "Forest":
+        """One tree, with no other tree's nodes."""
+        one = self.part(slice(number, number + 1))
+        return replace(one, trees=self.tree(number), roots=np.zeros(1, np.int64))
+
+    def plus(self, other: "Forest") -> "Forest":
+        if not np.array_equal(self.orders.features, other.orders.features):
+            raise InputError(
+                "The new rows call for other categories to be split by sets of levels, so their "
+                "trees cannot join the old ones. Fit afresh, without warm_start."
+            )
+        pairs: list[Any] = list(zip(self.trees, other.trees, strict=True))
+        return Forest(
+            Trees(*map(np.concatenate, pairs)),
+            np.concatenate([self.roots, other.roots + len(self.trees.nodes)]),
+            self.n_features,
+            self.orders._replace(places=np.vstack([self.orders.places, other.orders.places])),
+            tuple(feature for feature in self.idle if feature in other.idle),
+        )
+
+    def parents(self) -> NDArray[np.int64]:
+        """Each node's, as an index into `trees`; -1 for a root."""
+        n_nodes = len(self.trees.nodes)
+        lefts = self.trees.nodes["left"] + self.roots.repeat(np.diff(self.roots, append=n_nodes))
+        (splits,) = np.nonzero(lefts != np.arange(n_nodes))
+        parents = np.full(n_nodes, -1)
+        parents[lefts[splits]] = parents[lefts[splits] + 1] = splits
+        return parents
+
     def used_features(self) -> NDArray[np.bool_]:
         """Whether some split tests each feature."""
         nodes = self.trees.nodes
         is_split = (nodes["threshold"] < np.inf) | (nodes["question"] % 2 == 1)
-        sources = np.concatenate([np.arange(self.n_features), self.orders.features])
-        tested = sources[nodes["question"][is_split] // 2]
+        tested = self.sources[nodes["question"][is_split] // 2]
         return np.bincount(tested, minlength=self.n_features) > 0
 
     def part(self, trees: slice) -> "Forest":

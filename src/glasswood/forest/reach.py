@@ -33,7 +33,7 @@ def fit_reach(clues: NDArray[np.float64], errors: NDArray[np.float64], n_threads
     rules = Rules(-(-n_clues // 2), leaf, min_split=2, max_depth=n_rows, random_cuts=False)
     bags = Bags(n_rows, n_rows, replace=True, seed=0)
     tamed = np.log1p(sizes / (sizes.mean() or 1))  # or a few outliers would choose every split
-    forest = fit_forest(clues, tamed, "squared_error", rules, bags, N_TREES, n_threads)
+    forest = fit_forest(clues, tamed, "squared_error", rules, bags, range(N_TREES), n_threads)
 
     ascending = np.argsort(errors)
     leaves = forest.leaves(clues[ascending], n_threads).ravel()

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from glasswood.forest.bags import Bags
 from glasswood.forest.categories import Plan, outcomes_of, weigh
 from glasswood.forest.fit import fit_forest
-from glasswood.forest.grower import CriterionName, count_classes
+from glasswood.forest.impurity import CriterionName
 from glasswood.forest.loss import squared_errors
 from glasswood.forest.orders import Orders, level_numbers
+from glasswood.forest.targets import count_classes
 from glasswood.kernels.levels import Levels
 from glasswood.kernels.workspace import Rules
 
@@ -91,7 +92,9 @@ def find_idle(
     features, targets = np.ascontiguousarray(features[rows]), targets[rows]
     trial_bags = Bags(n_rows, n_rows, replace=True, seed=bags.seed)
     rules = Rules(-(-features.shape[1] // 2), TRIAL_LEAF, 2, n_rows, random_cuts=False)
-    forest = fit_forest(features, targets, criterion, rules, trial_bags, TRIAL_TREES, n_threads)
+    forest = fit_forest(
+        features, targets, criterion, rules, trial_bags, range(TRIAL_TREES), n_threads
+    )
 
     def losses() -> NDArray[np.float64]:
         predicted = forest.predict_out_of_bag(features, np.arange(n_rows), trial_bags, n_threads)
@@ -123,7 +126,7 @@ def has_decisive_cut(
         return False
     rules = Rules(features.shape[1], 1, 2, max_depth=1, random_cuts=False)
     every_row = Bags(len(rows), len(rows), replace=False, seed=0)
-    stump = fit_forest(features, targets, criterion, rules, every_row, n_trees=1, n_threads=1)
+    stump = fit_forest(features, targets, criterion, rules, every_row, range(1), n_threads=1)
     left = squared_errors(targets, stump.predict(features, 1)).sum()
     whole = squared_errors(targets, stump.trees.values[:1].repeat(len(rows), axis=0)).sum()
     return bool(left < (1 - DECISIVE) * whole)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.kernels.criteria import Criterion, Rows, arrange
+from glasswood.kernels.channels import arrange
+from glasswood.kernels.criteria import Criterion
 from glasswood.kernels.grow import grow_tree
 from glasswood.kernels.jit import helper, kernel
+from glasswood.kernels.ledger import Rows
 from glasswood.kernels.nodes import Trees
 from glasswood.kernels.ranks import RankTable
 from glasswood.kernels.workspace import Rules, Workspace

@@ -1,11 +1,11 @@
-"""What a split is trying to separate: everything in the grower that depends on the target.
+"""What a split is trying to separate, and the gain of a cut.
 
 To the search, a row adds a weight to its side of a cut and an amount to one of several channels.
 A regression has one channel, and the amount is the row's weighted distance from the mean. Classes
 have a channel each, and the amount is the weight. A criterion turns those sums into a gain.
 
-Weights and amounts are integers, in units chosen so that a node's totals fill 30 bits. Sums are
-then exact in any order, and one side of a cut can be had by subtracting the other.
+With several targets, each row stands in the table once for each, and adds to that target's own
+channels. The copies have the same features, so they never part.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -14,172 +14,61 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.kernels.jit import helper, specialised, specialises
-from glasswood.kernels.lanes import Lanes, maximum, reinterpret, to_floats
+from glasswood.kernels.lanes import Lanes, maximum, minimum, reinterpret, to_floats, where
 
-TOTAL_UNITS = 2.0**30
 LN_2 = float(np.log(2))
 SQRT_HALF_BITS = int(np.float32(np.sqrt(0.5)).view(np.int32))
-SMALLEST_FLOAT = float(np.finfo(np.float64).smallest_subnormal)
-
-Rows: TypeAlias = NDArray[np.uint32]
-"""Row numbers. They are unsigned to spare each look-up Numba's test for a negative index."""
+FORBIDDEN = -1e30
 
 
 class SquaredError(NamedTuple):
     targets: NDArray[np.float64]
 
 
+class SquaredErrors(NamedTuple):
+    targets: NDArray[np.float64]
+    n_targets: int
+
+
+class Poisson(NamedTuple):
+    targets: NDArray[np.float64]
+    n_targets: int
+
+
 class Gini(NamedTuple):
-    targets: NDArray[np.uint32]  # class numbers
+    targets: NDArray[np.uint32]  # class numbers, counted on from one target to the next
+    n_targets: int
 
 
 class Entropy(NamedTuple):
-    targets: NDArray[np.uint32]  # class numbers
+    targets: NDArray[np.uint32]
+    n_targets: int
 
 
-Criterion: TypeAlias = SquaredError | Gini | Entropy
-
-
-UNITS = np.dtype([("weight", np.int32), ("amount", np.int32)], align=True)
-
-
-class Ledger(NamedTuple):
-    """What each row contributes to the tree being grown."""
-
-    weights: NDArray[np.float64]  # (rows,)
-    units: NDArray[np.void]  # (rows,) of UNITS, as last measured
-    channel_of_class: NDArray[np.int32]  # (classes,): channels are the classes in the node
-    channel_ends: NDArray[np.uint32]  # (classes,): where each channel's rows end
-
-
-@helper
-def is_pure(criterion: Criterion, rows: Rows) -> bool:
-    last = criterion.targets[rows[len(rows) - 1]]
-    for row in rows:  # noqa: SIM110 - Numba compiles no generator expressions
-        if criterion.targets[row] != last:
-            return False
-    return True
-
-
-@helper
-def mean_offset(criterion: SquaredError, ledger: Ledger, rows: Rows) -> tuple[float, float]:
-    """The rows' weight, and their mean less the first target: exact if all targets are equal."""
-    first = criterion.targets[rows[0]]
-    weight = total = 0.0
-    for row in rows:
-        weight += ledger.weights[row]
-        total += ledger.weights[row] * (criterion.targets[row] - first)
-    return weight, total / weight
-
-
-@helper
-def to_units(weight: float, total: float) -> int:
-    # A whole factor keeps whole weights exact, and no row may weigh nothing.
-    factor = np.floor(TOTAL_UNITS / total)
-    return max(1, int(weight * factor + 0.5))
+Criterion: TypeAlias = SquaredError | SquaredErrors | Poisson | Gini | Entropy
+Several: TypeAlias = SquaredErrors | Poisson | Gini | Entropy
 
 
 @specialised
-def measure(criterion: Criterion, ledger: Ledger, rows: Rows) -> None:
-    """Choose the units for these rows, and record each row's weight and amount in them."""
-    total = 0.0
-    for row in rows:
-        total += ledger.weights[row]
-    for row in rows:
-        ledger.units[row]["weight"] = ledger.units[row]["amount"] = to_units(
-            ledger.weights[row], total
-        )
-
-
-@specialises(measure, SquaredError)
-def measure_numbers(criterion: SquaredError, ledger: Ledger, rows: Rows) -> None:
-    first = criterion.targets[rows[0]]
-    total, offset = mean_offset(criterion, ledger, rows)
-    spread = SMALLEST_FLOAT
-    for row in rows:
-        spread += ledger.weights[row] * abs(criterion.targets[row] - first - offset)
-    for row in rows:
-        amount = ledger.weights[row] * (criterion.targets[row] - first - offset)
-        ledger.units[row]["weight"] = to_units(ledger.weights[row], total)
-        ledger.units[row]["amount"] = np.rint(amount / spread * TOTAL_UNITS)
-
-
-@specialised
-def assign_channels(criterion: Criterion, ledger: Ledger, rows: Rows) -> int:
-    """Give a channel to each class that these rows hold, and return how many there are."""
-    n_channels = end = 0
-    while end < len(rows):
-        label = criterion.targets[rows[end]]
-        for leap in 64, 8, 1:
-            while end + leap < len(rows) and criterion.targets[rows[end + leap]] == label:
-                end += leap
-        end += 1
-        ledger.channel_of_class[label], ledger.channel_ends[n_channels] = n_channels, end
-        n_channels += 1
-    return n_channels
-
-
-@specialises(assign_channels, SquaredError)
-def assign_one_channel(criterion: SquaredError, ledger: Ledger, rows: Rows) -> int:
-    ledger.channel_ends[0] = len(rows)
+def target_count(criterion: Criterion) -> int:
+    """A constant where the compiler can know it."""
     return 1
 
 
-@specialised
-def arrange(criterion: Criterion, ledger: Ledger, rows: Rows, arranged: Rows) -> None:
-    """Copy the rows in the order that the criterion needs: by class, and stably."""
-    starts = ledger.channel_ends  # not yet in use
-    for label in range(len(starts)):
-        starts[label] = 0
-    for row in rows:
-        starts[criterion.targets[row]] += 1
-    position = 0
-    for label in range(len(starts)):
-        position, starts[label] = position + starts[label], position
-    for row in rows:
-        arranged[starts[criterion.targets[row]]] = row
-        starts[criterion.targets[row]] += 1
-
-
-@specialises(arrange, SquaredError)
-def keep_order(criterion: SquaredError, ledger: Ledger, rows: Rows, arranged: Rows) -> None:
-    for position in range(len(rows)):
-        arranged[position] = rows[position]
+@specialises(target_count, SquaredErrors, Poisson, Gini, Entropy)
+def stored_target_count(criterion: Several) -> int:
+    return criterion.n_targets
 
 
 @specialised
-def channel_of(criterion: Criterion, ledger: Ledger, row: int) -> int:
-    return int(ledger.channel_of_class[criterion.targets[row]])
+def label_of(criterion: Criterion, row: int) -> np.uint32:
+    """Which of the tree's outputs a row speaks for: its class, or its target's number."""
+    return np.uint32(criterion.targets[row])
 
 
-@specialises(channel_of, SquaredError)
-def only_channel(criterion: SquaredError, ledger: Ledger, row: int) -> int:
-    return 0
-
-
-@specialised
-def write_leaf(
-    criterion: Criterion, ledger: Ledger, rows: Rows, value: NDArray[np.float64]
-) -> float:
-    """Write the rows' class shares, or their mean, and return their weight."""
-    weight = 0.0
-    for label in range(len(value)):
-        value[label] = 0.0
-    for row in rows:
-        weight += ledger.weights[row]
-        value[criterion.targets[row]] += ledger.weights[row]
-    for label in range(len(value)):
-        value[label] /= weight
-    return weight
-
-
-@specialises(write_leaf, SquaredError)
-def write_mean(
-    criterion: SquaredError, ledger: Ledger, rows: Rows, value: NDArray[np.float64]
-) -> float:
-    weight, offset = mean_offset(criterion, ledger, rows)
-    value[0] = criterion.targets[rows[0]] + offset
-    return weight
+@specialises(label_of, SquaredError, SquaredErrors, Poisson)
+def target_of(criterion: Criterion, row: int) -> np.uint32:
+    return np.uint32(np.uint32(row) % np.uint32(target_count(criterion)))
 
 
 @specialised
@@ -207,15 +96,37 @@ def total_gain(
 def channel_information(
     criterion: Entropy, left: Lanes, right: Lanes, left_weight: Lanes, right_weight: Lanes
 ) -> Lanes:
-    share = maximum(left + right, 1.0) / (left_weight + right_weight)
-    return left * log(left / (left_weight * share)) + right * log(right / (right_weight * share))
+    return divergence(left, right, left_weight, right_weight)
 
 
-@specialises(total_gain, Entropy)
-def total_information(
-    criterion: Entropy, parts: Lanes, left_weight: Lanes, right_weight: Lanes
+@specialises(channel_gain, Poisson)
+def channel_deviance(
+    criterion: Poisson, left: Lanes, right: Lanes, left_weight: Lanes, right_weight: Lanes
 ) -> Lanes:
-    return maximum(parts, 0.0) * (left_weight + right_weight)
+    """As in scikit-learn, no child may predict zero."""
+    gain = divergence(left, right, left_weight, right_weight)
+    return where(minimum(left, right) > 0.0, gain, FORBIDDEN)
+
+
+@specialises(total_gain, Entropy, Poisson)
+def total_divergence(
+    criterion: Criterion, parts: Lanes, left_weight: Lanes, right_weight: Lanes
+) -> Lanes:
+    return where(parts > FORBIDDEN / 2, maximum(parts, 0.0) * (left_weight + right_weight), -1.0)
+
+
+@helper
+def divergence(left: Lanes, right: Lanes, left_weight: Lanes, right_weight: Lanes) -> Lanes:
+    """How far two amounts are from being shared out by weight."""
+    share = maximum(left + right, 1.0) / (left_weight + right_weight)
+    return surprise(left, left_weight * share) + surprise(right, right_weight * share)
+
+
+@helper
+def surprise(found: Lanes, expected: Lanes) -> Lanes:
+    # The linear terms add up to nothing, but they cancel the ratio's rounding error.
+    ratio = found / expected
+    return expected * (ratio * log(ratio) - (ratio - 1.0))
 
 
 @helper
@@ -228,14 +139,3 @@ def log(number: Lanes) -> Lanes:
     square = ratio * ratio
     artanh = ratio * (1.0 + square * (1 / 3 + square * (1 / 5 + square * (1 / 7))))
     return to_floats(exponent) * LN_2 + 2.0 * artanh
-
-
-@specialised
-def channel_count(criterion: Criterion, stored: int) -> int:
-    """A stored number of channels, as a constant where the compiler can know it."""
-    return stored
-
-
-@specialises(channel_count, SquaredError)
-def one_channel(criterion: SquaredError, stored: int) -> int:
-    return 1

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.kernels.criteria import Criterion, Rows, is_pure, measure, write_leaf
+from glasswood.kernels.criteria import Criterion
 from glasswood.kernels.heirloom import hand_down, no_heirloom, search_heirloom
 from glasswood.kernels.jit import helper
+from glasswood.kernels.ledger import Rows, is_pure, measure, weight_of, write_leaf
+from glasswood.kernels.limits import Limits, in_units, keep_within, share_bounds
 from glasswood.kernels.memory import is_raised
 from glasswood.kernels.nodes import Trees
 from glasswood.kernels.partition import partition
@@ -51,6 +53,14 @@ def grow_tree(
     """Grow a tree on work.rows[:bag_size]. Returns its number of nodes, or 0 if it was stopped."""
     for feature in range(len(table.masks)):
         work.features[feature] = feature
+    is_monotonic = len(rules.signs) > 0
+    min_weight = rules.min_weight_share * weight_of(work.ledger, work.rows[:bag_size])
+    # Strict limits need each node's own units, and an heirloom's bins are neither exact nor random.
+    is_strict = is_monotonic or min_weight > 0
+    inherits = not (is_strict or rules.is_exact or rules.random_cuts)
+    limits = Limits(rules.min_leaf, False, 0, 0.0, 0.0, rules.signs)
+    work.bounds[0, 0], work.bounds[0, 1] = -np.inf, np.inf
+
     n_nodes, heirloom = 1, no_heirloom()
     n_pending = push(work.pending, 0, Pending(0, 0, bag_size, 0, 0, UNMEASURED))
     while n_pending and not is_raised(work.stop):
@@ -60,22 +70,26 @@ def grow_tree(
 
         split = no_split()
         if may_split(criterion, rules, rows, depth):
-            if not 0 < measured_size <= REMEASURE_AFTER * len(rows):
-                measure(criterion, work.ledger, rows)
+            if is_strict or not 0 < measured_size <= REMEASURE_AFTER * len(rows):
+                gauge = measure(criterion, work.ledger, rows)
                 measured_size, heirloom = len(rows), no_heirloom()
+                if is_strict:
+                    limits = in_units(limits, gauge, min_weight, work.bounds[node * is_monotonic])
             is_near_limit = rules.max_depth - depth <= LEVELS_TO_MEND
             if heirloom.first_size and not is_near_limit:
-                split = search_heirloom(heirloom, table, criterion, rules, work, n_constant)
+                split = search_heirloom(heirloom, table, criterion, rules, work, limits, n_constant)
             if split.gain < 0:
                 heirloom = no_heirloom()
                 sees_all = rules.root_sees_all and depth == 0
                 n_draws = len(table.masks) if sees_all else rules.max_features
                 split, n_constant = find_split(
-                    table, criterion, rules, work, rows, n_constant, n_draws, is_near_limit
+                    table, criterion, rules, work, rows, limits, n_constant, n_draws, is_near_limit
                 )
         if split.gain < 0:
             set_node(tree, node, np.inf, node, 0)
             tree.weights[node] = write_leaf(criterion, work.ledger, rows, tree.values[node])
+            if is_monotonic:
+                keep_within(work.bounds[node], tree.values[node])
             heirloom = no_heirloom()
             continue
         if measured_size > len(rows) and is_faint(split, len(rows)):
@@ -85,6 +99,10 @@ def grow_tree(
 
         threshold = partition(table, split, rows, work.spare_rows)
         set_node(tree, node, threshold, n_nodes, 2 * split.feature + split.missing_goes_right)
+        if is_monotonic:
+            write_leaf(criterion, work.ledger, rows[: split.left_size], tree.values[n_nodes])
+            write_leaf(criterion, work.ledger, rows[split.left_size :], tree.values[n_nodes + 1])
+            share_bounds(work.bounds, node, n_nodes, rules.signs[split.feature], tree.values)
         middle = start + split.left_size
         left = Pending(n_nodes, start, middle, depth + 1, n_constant, measured_size)
         right = Pending(n_nodes + 1, middle, end, depth + 1, n_constant, measured_size)
@@ -92,16 +110,12 @@ def grow_tree(
         # The larger child grows next, while the histogram is still its parent's.
         smaller, larger = (left, right) if middle - start < end - middle else (right, left)
         n_pending = push(work.pending, push(work.pending, n_pending, smaller), larger)
-        heirloom = hand_down(
-            heirloom,
-            table,
-            criterion,
-            rules,
-            work,
-            work.rows[larger.start : larger.end],
-            work.rows[smaller.start : smaller.end],
-            n_constant,
-        )
+        if inherits:
+            kept, shed = (
+                work.rows[larger.start : larger.end],
+                work.rows[smaller.start : smaller.end],
+            )
+            heirloom = hand_down(heirloom, table, criterion, rules, work, kept, shed, n_constant)
     if n_pending:
         return 0
     average_upwards(tree, n_nodes)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.kernels.chance import draw_features
-from glasswood.kernels.criteria import Criterion, Rows, assign_channels, channel_count
+from glasswood.kernels.channels import assign_channels, channel_count
+from glasswood.kernels.criteria import Criterion
 from glasswood.kernels.histogram import (
     BIN_SIZE,
     MAX_BINS,
@@ -21,6 +22,8 @@ from glasswood.kernels.histogram import (
 )
 from glasswood.kernels.jit import helper
 from glasswood.kernels.lanes import WIDTH, splat
+from glasswood.kernels.ledger import Rows
+from glasswood.kernels.limits import Limits
 from glasswood.kernels.memory import gather, is_raised, load, store
 from glasswood.kernels.ranks import RankTable, make_tile
 from glasswood.kernels.tally import Split, improve, no_split
@@ -62,7 +65,7 @@ def hand_down(
     upkeep = (len(smaller) + ROWS_PER_SCAN * n_classes) * n_features
     margin = 4 if is_new else 2
     has_room = first_record(n_varying + WIDTH - 1, n_classes) <= len(work.histogram.records)
-    if rules.random_cuts or not has_room or margin * upkeep > len(larger) * rules.max_features:
+    if not has_room or margin * upkeep > len(larger) * rules.max_features:
         return no_heirloom()
 
     if is_new:
@@ -94,6 +97,7 @@ def search_heirloom(
     criterion: Criterion,
     rules: Rules,
     work: Workspace,
+    limits: Limits,
     n_constant: int,
 ) -> Split:
     """The best split on a fresh draw of features, without reading a row."""
@@ -111,7 +115,7 @@ def search_heirloom(
         first, bins = first_record(start, n_channels), kept_bins(work, start)
         last = accumulate(work.histogram, first, bins, n_channels, work.tally)
         drawn = gather(work.drawn_at, 0, tile.features) > 0
-        best = improve(best, criterion, work.tally, tile, drawn, last, n_channels, rules.min_leaf)
+        best = improve(best, criterion, work.tally, tile, drawn, last, n_channels, limits)
     return best
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.kernels.criteria import Criterion, Ledger, Rows, channel_of
+from glasswood.kernels.channels import channel_of
+from glasswood.kernels.criteria import Criterion
 from glasswood.kernels.jit import helper
 from glasswood.kernels.lanes import (
     WIDTH,
@@ -24,6 +25,7 @@ from glasswood.kernels.lanes import (
     to_floats,
     where,
 )
+from glasswood.kernels.ledger import Ledger, Rows
 from glasswood.kernels.memory import RECORD_SIZE, add_record, load, load_records, prefetch, store
 from glasswood.kernels.ranks import (
     MISSING,

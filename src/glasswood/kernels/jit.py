@@ -56,11 +56,11 @@ def specialised(default: Callable[P, R]) -> Callable[P, R]:
     return default
 
 
-def specialises(default: object, case: type) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Give a `specialised` helper its body for one class."""
+def specialises(default: object, *cases: type) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Give a `specialised` helper its body for some classes."""
 
     def register(body: Callable[P, R]) -> Callable[P, R]:
-        SPECIAL_BODIES[default, case] = body
+        SPECIAL_BODIES.update({(default, case): body for case in cases})
         return body
 
     return register

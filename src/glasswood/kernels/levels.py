@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.kernels.batch import Batch, count_draws
-from glasswood.kernels.criteria import Rows
 from glasswood.kernels.jit import helper, kernel
+from glasswood.kernels.ledger import Rows
 from glasswood.kernels.ranks import RankTable
 from glasswood.kernels.workspace import Workspace
 

@@ -25,6 +25,9 @@ class Trees(NamedTuple):
     values: NDArray[np.float64]  # (nodes, outputs): the mean target, or the class shares
     weights: NDArray[np.float64]  # (nodes,): of the training rows that reached the node
 
+    def part(self, nodes: slice | NDArray[np.bool_]) -> "Trees":
+        return Trees(self.nodes[nodes], self.values[nodes], self.weights[nodes])
+
 
 def empty_trees(n_nodes: int, n_outputs: int) -> Trees:
     return Trees(np.empty(n_nodes, NODE), np.empty((n_nodes, n_outputs)), np.empty(n_nodes))

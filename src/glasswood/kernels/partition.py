@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from glasswood.kernels.criteria import Rows
 from glasswood.kernels.jit import helper
+from glasswood.kernels.ledger import Rows
 from glasswood.kernels.memory import prefetch
 from glasswood.kernels.ranks import MISSING, RankTable, is_cached, value_at
 from glasswood.kernels.tally import Split

@@ -68,6 +68,13 @@ def read_ranks(table: RankTable, tile: Tile, row: int) -> Lanes:
 
 
 @helper
+def rank_at(table: RankTable, feature: int, row: int) -> int:
+    first_bit = table.first_bits[feature]
+    word = table.words[np.uint64(np.int64(row) * table.words_per_row + (first_bit >> 5))]
+    return int(((word >> (first_bit & 31)) & table.masks[feature]) + table.bases[feature])
+
+
+@helper
 def is_cached(table: RankTable) -> bool:
     """Whether the table is so small that fetching ahead is wasted effort."""
     return len(table.words) <= 2**18

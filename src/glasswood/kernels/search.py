@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.kernels.chance import draw_cuts, draw_features
-from glasswood.kernels.criteria import Criterion, Rows, assign_channels
+from glasswood.kernels.channels import assign_channels
+from glasswood.kernels.criteria import Criterion
+from glasswood.kernels.exact import search_sorted, sort_rows
 from glasswood.kernels.histogram import (
     COARSEST,
+    FINEST,
     Bins,
     accumulate,
     add_rows,
@@ -26,11 +29,15 @@ from glasswood.kernels.lanes import (
     Lanes,
     count_true,
     first_true,
+    lane,
     lane_numbers,
     maximum,
     minimum,
     splat,
+    where,
 )
+from glasswood.kernels.ledger import Rows
+from glasswood.kernels.limits import Limits
 from glasswood.kernels.memory import is_raised
 from glasswood.kernels.ranks import RankTable, Tile, make_tile
 from glasswood.kernels.sweep import sweep, sweep_limit
@@ -44,6 +51,7 @@ MOST_ZOOMS = 8
 class Node(NamedTuple):
     rows: Rows
     n_channels: int
+    limits: Limits
     is_near_limit: bool  # too few levels remain below it to mend a coarse cut
 
 
@@ -54,6 +62,7 @@ def find_split(
     rules: Rules,
     work: Workspace,
     rows: Rows,
+    limits: Limits,
     n_constant: int,
     n_draws: int,
     is_near_limit: bool,
@@ -63,7 +72,7 @@ def find_split(
     As in scikit-learn, if all those drawn are constant, drawing goes on until one is not.
     """
     n_features = len(table.masks)
-    node = Node(rows, assign_channels(criterion, work.ledger, rows), is_near_limit)
+    node = Node(rows, assign_channels(criterion, work.ledger, rows), limits, is_near_limit)
     best, start = no_split(), n_constant
     end = draw_features(work.chance, work.features, start, n_features, n_draws, start)
     while start < n_features and not is_raised(work.stop):
@@ -93,8 +102,11 @@ def search_tile(
 ) -> tuple[Split, Lanes]:
     """The better of `best` and this tile's best split, and the lanes whose feature varies."""
     rows, n_channels = node.rows, node.n_channels
-    is_swept = len(rows) <= sweep_limit(n_channels) and not rules.random_cuts
-    bins = no_bins() if is_swept else first_bins(table, rules, work, node, tile)
+    is_swept = len(rows) <= sweep_limit(n_channels, tile.size * rules.is_exact)
+    is_swept &= not rules.random_cuts
+    bins, is_wide = no_bins(), splat(0) > 0
+    if not is_swept:
+        bins, is_wide = first_bins(table, rules, work, node, tile)
     for _ in range(1 + MOST_ZOOMS):
         if is_swept:
             last = sweep(table, work.ledger, work.tally, tile, rows, n_channels)
@@ -106,10 +118,10 @@ def search_tile(
             last = accumulate(work.histogram, 0, bins, n_channels, work.tally)
         varies = varying_lanes(work.tally, last)
         eligible = lane_numbers() == first_true(varies) if first_only else varies
-        best = improve(
-            best, criterion, work.tally, tile, eligible, last, n_channels, rules.min_leaf
-        )
-        if is_swept or rules.random_cuts:
+        best = improve(best, criterion, work.tally, tile, eligible, last, n_channels, node.limits)
+        if count_true(eligible & is_wide):
+            best = search_wide(best, table, criterion, work, node, tile, eligible & is_wide, last)
+        if is_swept or rules.random_cuts or rules.is_exact:
             break
         bins = closer_bins(best, table, rules, work, node, tile, eligible, last)
         if bins.size == 0:
@@ -118,12 +130,54 @@ def search_tile(
 
 
 @helper
-def first_bins(table: RankTable, rules: Rules, work: Workspace, node: Node, tile: Tile) -> Bins:
-    if not rules.random_cuts:
-        return bins_for(table, tile, node.rows, node.n_channels)
+def first_bins(
+    table: RankTable, rules: Rules, work: Workspace, node: Node, tile: Tile
+) -> tuple[Bins, Lanes]:
+    """The bins, and the lanes that have too many ranks for them to give an exact search."""
+    none = splat(0) > 0
+    if not (rules.random_cuts or rules.is_exact):
+        return bins_for(table, tile, node.rows, node.n_channels), none
     low, high = present_range(table, tile, node.rows, 1)
-    cuts = draw_cuts(work.chance, table, tile, low, high)
-    return Bins(cuts + 1, splat(0), 3)  # missing, below the cut, above it
+    if rules.random_cuts:
+        cuts = draw_cuts(work.chance, table, tile, low, high)
+        return Bins(cuts + 1, splat(0), 3), none  # missing, below the cut, above it
+    is_wide = high - low >= min(2**FINEST, 2 * len(node.rows))
+    return bins_over(low, where(is_wide, low, high), FINEST), is_wide
+
+
+@helper
+def search_wide(
+    best: Split,
+    table: RankTable,
+    criterion: Criterion,
+    work: Workspace,
+    node: Node,
+    tile: Tile,
+    lanes: Lanes,
+    last: int,
+) -> Split:
+    """Sort the rows by each of these lanes' features. The tally's last candidate has the totals."""
+    sorter, tally, n_channels = work.sorter, work.tally, node.n_channels
+    weight = int(np.int64(tally.weights[last, 0]))
+    for channel in range(n_channels):
+        sorter.totals[channel] = tally.amounts[last * n_channels + channel, 0]
+    while count_true(lanes) and not is_raised(work.stop):
+        index = first_true(lanes)
+        feature, lanes = int(np.int64(lane(tile.features, index))), lanes & (lane_numbers() > index)
+        keys = sorter.keys[sort_rows(table, feature, node.rows, sorter), : len(node.rows) + 1]
+        best = search_sorted(
+            best,
+            criterion,
+            work.ledger,
+            tally,
+            node.limits,
+            sorter,
+            keys,
+            feature,
+            n_channels,
+            weight,
+        )
+    return best
 
 
 @helper

@@ -5,20 +5,20 @@ That is quadratic, but it needs no sort and has no branch to mispredict, and mos
 
 import numpy as np
 
-from glasswood.kernels.criteria import Ledger, Rows
 from glasswood.kernels.jit import helper
 from glasswood.kernels.lanes import splat, where
+from glasswood.kernels.ledger import Ledger, Rows
 from glasswood.kernels.memory import load, store
 from glasswood.kernels.ranks import MISSING, TOP_RANK, RankTable, Tile, read_ranks
 from glasswood.kernels.tally import Tally
 
-MAX_SWEEP = 64
+MAX_SWEEP = 128
 
 
 @helper
-def sweep_limit(n_channels: int) -> int:
-    """The most rows for which a sweep beats a histogram, whose cost grows with its channels."""
-    return min(MAX_SWEEP, 24 + 8 * n_channels)
+def sweep_limit(n_channels: int, n_sorted: int) -> int:
+    """The most rows for which a sweep beats a histogram, and the sorting of so many features."""
+    return min(MAX_SWEEP, min(64, 24 + 8 * n_channels) + 6 * n_sorted)
 
 
 @helper

@@ -22,6 +22,7 @@ from glasswood.kernels.lanes import (
     to_floats,
     where,
 )
+from glasswood.kernels.limits import Limits, allows
 from glasswood.kernels.memory import load
 from glasswood.kernels.ranks import Tile
 
@@ -67,14 +68,14 @@ def improve(
     eligible: Lanes,
     last: int,
     n_channels: int,
-    min_leaf: int,
+    limits: Limits,
 ) -> Split:
     """The better of `best` and the best cut on an eligible lane. Ties go to the earlier one."""
     missing, size = load(tally.counts, 0), load(tally.counts, last)
     has_gaps = count_true(eligible & (missing > 0) & (missing < size)) > 0
     for missing_goes_right in range(2 if has_gaps else 1):
         gains, candidates = best_in_each_lane(
-            criterion, tally, last, n_channels, min_leaf, missing_goes_right
+            criterion, tally, tile, last, n_channels, limits, missing_goes_right
         )
         gains = where(eligible, gains, -1.0)
         gain = highest(gains)
@@ -99,24 +100,25 @@ def improve(
 def best_in_each_lane(
     criterion: Criterion,
     tally: Tally,
+    tile: Tile,
     last: int,
     n_channels: int,
-    min_leaf: int,
+    limits: Limits,
     missing_goes_right: int,
 ) -> tuple[Lanes, Lanes]:
-    """Each lane's best gain, or -1 if no cut leaves both sides large enough, and its candidate."""
+    """Each lane's best gain, or -1 if no cut is within the limits, and its candidate."""
     moved = splat(-missing_goes_right)  # all ones, to take the missing rows out of the left side
     moved_count, moved_weight = load(tally.counts, 0) & moved, load(tally.weights, 0) & moved
     # A threshold needs some present value on its left, so missing rows stand alone on the right.
-    fewest = maximum(moved_count + min_leaf, load(tally.counts, 0) + 1)
-    most = load(tally.counts, last) + moved_count - min_leaf
+    fewest = maximum(moved_count + limits.min_leaf, load(tally.counts, 0) + 1)
+    most = load(tally.counts, last) + moved_count - limits.min_leaf
     weight = load(tally.weights, last)
 
     gains, candidates = splat(-1.0), splat(0)
     for candidate in range(1, last + missing_goes_right):
         left_units = load(tally.weights, candidate) - moved_weight
         left_weight, right_weight = to_floats(left_units), to_floats(weight - left_units)
-        parts = splat(0.0)
+        parts, left, right = splat(0.0), splat(0), splat(0)
         for channel in range(n_channels):
             left = load(tally.amounts, candidate * n_channels + channel)
             left = left - (load(tally.amounts, channel) & moved)
@@ -127,5 +129,7 @@ def best_in_each_lane(
         gain = total_gain(criterion, parts, left_weight, right_weight)
         count = load(tally.counts, candidate)
         better = (count >= fewest) & (count <= most) & (gain > gains)
+        if limits.are_strict:
+            better = better & allows(limits, tile, left, right, left_units, weight - left_units)
         gains, candidates = where(better, gain, gains), where(better, candidate, candidates)
     return gains, candidates
