@@ -15,7 +15,6 @@ import pyarrow as pa
 import pytest
 
 import glasswood as gw
-from glasswood.data.reading.levels import level_key, level_keys
 from glasswood.data.reading.loading import load, load_like, read_value
 from glasswood.data.reading.options import ReadOptions
 
@@ -142,6 +141,7 @@ def test_numbers_come_back_from_any_country(group, mark):
         (["Thursday, July 4th, 2024"], date(2024, 7, 4)),
         (["Jul 2024"], date(2024, 7, 1)),
         (["2024-07"], date(2024, 7, 1)),
+        (["07/2024", "12/2024"], date(2024, 7, 1)),
         (["7/14/2024 12:30 AM"], datetime(2024, 7, 14, 0, 30)),
         (["7/14/2024 1:30:05 pm"], datetime(2024, 7, 14, 13, 30, 5)),
         (["2024-07-04T10:00:00.25Z"], datetime(2024, 7, 4, 10, 0, 0, 250_000, UTC)),
@@ -190,9 +190,42 @@ def test_an_order_of_levels_survives_missing_values():
     assert (found.dtype, found.to_list()) == (order, ["low", None])
 
 
-def test_both_forms_of_the_level_key_agree():
-    spellings = [" Straße ", "ÉCOLE", "e\u0301", "\uff32ed\u00a0", "İ", "ΟΔΟΣ", "\tx\n"]
-    assert level_keys(pl.Series(spellings)).to_list() == list(map(level_key, spellings))
+@pytest.mark.parametrize("word", ["T", "F", "no", "y"])
+def test_a_stray_word_that_could_be_a_truth_is_no_number(word):
+    with pytest.warns(gw.DataWarning, match=f"missing: '{word}'"):
+        assert column(*range(20), word)[-1] is None
+    assert later(["0.1", "0.2"], saved(word))[0] == [None]
+
+
+@pytest.mark.parametrize("name", ["date", "Sale Date", "order_date", "DateKey", "saleDate"])
+@pytest.mark.parametrize("number", [20240131, 45322])
+def test_a_name_that_says_so_makes_numbers_dates(name, number):
+    text = f"{name},y\n{number},1\n,2\n-9,3\n"
+    loaded = load(io.StringIO(text), ReadOptions(missing=[-9]))
+    again = load_like({name: [number, None, -9]}, loaded.formats, ReadOptions())
+    assert loaded.frame[name].to_list() == [date(2024, 1, 31), None, None]
+    assert again.frame[name].equals(loaded.frame[name])
+    assert gw.read(io.StringIO(text), missing=-9, types={name: "number"})[name][0] == number
+    assert gw.read({name: [number]}).item() == number
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [("candidate", 45322), ("sales to date", 45322), ("YearToDate", 45322), ("date", 20241331)],
+)
+def test_other_names_and_numbers_make_no_dates(name, number):
+    assert gw.read(io.StringIO(f"{name},y\n{number},1\n"))[name][0] == number
+
+
+def test_a_later_table_tells_of_empty_rows_that_shift_others():
+    note = "Left out 1 empty row among the others."
+    assert later(["1"], io.StringIO("x,y\n1,1\n,\n2,2\n,\n")) == ([1, 2], note)
+    assert later(["1"], io.StringIO("x,y\n1,1\n2,2\n,\n\n")) == ([1, 2], "")
+
+
+def test_a_gap_does_not_respell_the_levels_of_a_pandas_column():
+    frame = pd.DataFrame({"x": pd.Series([1, None]).astype("category"), "y": [1.0, "a"]})
+    assert gw.read(frame).rows() == [("1", "1"), (None, "a")]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from glasswood.data.reading.dates import may_be_days
 from glasswood.data.reading.formats import Typed
 from glasswood.data.reading.loading import survey
 from glasswood.data.reading.options import TYPES, ReadOptions
@@ -91,10 +92,7 @@ def decisions_about(column: Typed) -> list[str]:
 
 
 def may_be_dates(values: pl.Series) -> bool:
-    """Dates may be saved as 20240131, or as a spreadsheet's count of days."""
-    if not values.dtype.is_integer() or not re.search("(?i)date|day", values.name):
-        return False
-    return any(values.is_between(*span).all() for span in [(20_000, 60_000), (1.9e7, 2.1e7)])
+    return bool(re.search("(?i)date|day|time", values.name)) and may_be_days(values)
 
 
 def grouped(decisions: dict[str, list[str]]) -> list[str]:

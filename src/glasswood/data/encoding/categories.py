@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 
 from glasswood.data.encoding.kinds import Kind, narrowed, plain
 from glasswood.data.reading.inference import parse_numbers
-from glasswood.data.reading.levels import find_levels, level_key
+from glasswood.data.reading.levels import find_levels, level_keys
 from glasswood.errors import InputError, listing
 from glasswood.wording import as_typed
 
 TEXT = Kind("text")
 FEW_ROWS = 200
 """A dictionary finds this many values in the time that Polars takes to set out."""
-
-FEW_LEVELS = 5_000
 
 
 @dataclass(frozen=True)
@@ -33,13 +31,14 @@ class CategoryColumn:
     @classmethod
     def fit(cls, values: pl.Series, kind: Kind) -> Self:
         if kind == TEXT:
-            return cls(values.name, text_levels(values.cast(pl.String)))
+            return cls(values.name, plain(find_levels(values.cast(pl.String))))
         return cls(values.name, plain(kind.convert(values.unique()).drop_nulls().sort()), kind)
 
     @classmethod
     def in_order(cls, values: pl.Series, levels: pl.Series) -> Self:
         column = cls(values.name, plain(levels), Kind.of(levels), is_ordered=True)
-        if len(repeated := levels.filter(column.codes(levels) != np.arange(len(levels)))):
+        keys = level_keys(levels) if column.kind == TEXT else levels
+        if len(repeated := levels.filter(~keys.is_last_distinct())):
             raise InputError(
                 f"The order of {values.name!r} lists {as_typed(repeated[0])!r} twice. List it once."
             )
@@ -110,11 +109,11 @@ class CategoryColumn:
         return found.cast(pl.Float64).to_numpy(writable=True)
 
     def _look_up(self, values: pl.Series) -> NDArray[np.float64]:
-        keys, codes = values.to_list(), self._by_key
-        if values.dtype == pl.String:
-            keys = [spelling and level_key(spelling) for spelling in keys]
-        elif self.kind == TEXT:
+        keys, codes = values.to_list(), self._by_level
+        if self.kind == TEXT and values.dtype != pl.String:
             codes = self._by_number(set(keys))
+        elif self.kind == TEXT and not codes.keys() >= set(keys) - {None}:
+            keys, codes = level_keys(values).to_list(), self._by_key
         return np.array([codes.get(key, np.nan) for key in keys], np.float64)
 
     @cached_property
@@ -122,9 +121,12 @@ class CategoryColumn:
         return pl.Enum(self.values.unique(maintain_order=True))
 
     @cached_property
+    def _by_level(self) -> dict[Any, int]:
+        return {level: code for code, level in enumerate(self.levels)}
+
+    @cached_property
     def _by_key(self) -> dict[Any, int]:
-        keys = map(level_key, self.levels) if self.kind == TEXT else self.levels
-        return {key: code for code, key in enumerate(keys)}
+        return {key: code for code, key in enumerate(level_keys(self.values).to_list())}
 
     @cached_property
     def _numbers(self) -> list[Any]:
@@ -140,13 +142,3 @@ class CategoryColumn:
                     "cannot be told apart. Pass it as text."
                 )
         return codes
-
-
-def text_levels(text: pl.Series) -> tuple[str, ...]:
-    """Counting spellings is slow to start, and needless if no two of them are one level."""
-    if len(distinct := text.unique()) <= FEW_LEVELS:
-        spellings = [spelling for spelling in distinct.to_list() if spelling]
-        by_key = dict(zip(map(level_key, spellings), spellings, strict=True))
-        if len(by_key) == len(spellings):
-            return tuple(by_key[key] for key in sorted(by_key) if key)
-    return plain(find_levels(text))

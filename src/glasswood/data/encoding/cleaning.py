@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
-import numpy as np
 import polars as pl
 
 from glasswood.data.encoding.kinds import Kind, is_empty, narrowed, plain
 from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.reading.formats import Format, format_of
-from glasswood.data.reading.levels import level_key
-from glasswood.data.reading.loading import load, load_like
+from glasswood.data.reading.formats import Format
+from glasswood.data.reading.levels import level_keys
+from glasswood.data.reading.loading import load, read_value
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
 
@@ -38,7 +37,7 @@ class Cleaner:
             for value in options.placeholders.get(name, ())
         ]
         if kind.name != "truths":  # a 0 that means missing among numbers still means false here
-            found += [read_value(value, kind, written) for value in anywhere]
+            found += [as_row(value, kind, written) for value in anywhere]
         placeholders = tuple(plain(value)[0] for value in found if value is not None)
         fill = None
         if name in options.fill:
@@ -59,8 +58,8 @@ class Cleaner:
     def _are_placeholders(self, values: pl.Series, *, is_single: bool) -> pl.Series:
         wanted, physical = list(self.placeholders), values.to_physical()
         if self.kind.name == "text":
-            keys = set(map(level_key, wanted))
-            wanted = [text for text in values.drop_nulls().unique() if level_key(text) in keys]
+            spellings, keys = values.drop_nulls().unique(), level_keys(pl.Series(wanted))
+            wanted = spellings.filter(level_keys(spellings).is_in(keys.implode())).to_list()
         elif not values.dtype.is_float():
             wanted = [value for value in wanted if not isinstance(value, float)]
         elif is_single:  # which holds -999.9 only roughly
@@ -89,31 +88,25 @@ def read_levels(levels: Sequence[Any], values: pl.Series, written: Format) -> pl
 
 
 def read_declared(value: Any, name: str, kind: Kind, written: Format, role: str) -> pl.Series:
-    found = read_value(value, kind, written)
+    found = as_row(value, kind, written)
     if found is None:
         held = "true or false" if kind.name == "truths" else kind.family
         raise InputError(f"Column {name!r} holds {held}, so {value!r} cannot be its {role}.")
     return found
 
 
-def read_value(value: Any, kind: Kind, written: Format) -> pl.Series | None:
+def as_row(value: Any, kind: Kind, written: Format) -> pl.Series | None:
     """A user's value as one row of a column, or None if the column could not hold it."""
-    return _read_value(value, kind, written) if isinstance(value, Hashable) else None
+    return cached_row(value, kind, written) if isinstance(value, Hashable) else None
 
 
 @lru_cache(maxsize=256, typed=True)  # a placeholder may be meant for thousands of columns
-def _read_value(value: Any, kind: Kind, written: Format) -> pl.Series | None:
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        value = value.astype(f"{value.dtype.kind}8[us]")
-    value = value.item() if isinstance(value, np.generic) else value
+def cached_row(value: Any, kind: Kind, written: Format) -> pl.Series | None:
     if kind.name == "text":
         text = str(value).strip()
         return pl.Series([text]) if text and value is not None else None
-    if kind.family == "numbers" and "." in str(value):  # a point, whatever the file's own mark
-        written = format_of(pl.Series(dtype=pl.Float64))
     with suppress(InputError, TypeError, OverflowError, pl.exceptions.PolarsError):
-        typed = load_like(pl.DataFrame({"value": [value]}), {"value": written}, ReadOptions())
-        found = kind.convert(typed.frame.to_series()).alias("")
-        if not found.has_nulls() and (kind.name != "truths" or found.dtype == pl.Boolean):
+        found = kind.convert(pl.Series([read_value(value, written)]))
+        if not found.has_nulls():
             return found
     return None

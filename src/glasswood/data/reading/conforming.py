@@ -5,7 +5,13 @@ from collections.abc import Callable
 import polars as pl
 
 from glasswood.data.reading import numbers
-from glasswood.data.reading.dates import parse_dates, parse_times, plain_dates
+from glasswood.data.reading.dates import (
+    dates_if_midnight,
+    parse_dates,
+    parse_numbered_days,
+    parse_times,
+    plain_dates,
+)
 from glasswood.data.reading.day_order import day_order
 from glasswood.data.reading.formats import Format, Typed, is_text
 from glasswood.data.reading.options import option
@@ -23,8 +29,9 @@ def conform(values: pl.Series, wanted: Format, table: Table, decimal: str | None
     if wanted.kind == "text":
         return Typed(as_levels(values, wanted), wanted)
     if wanted.kind == "dates" and values.dtype.is_numeric():
-        days = parse_dates(spelled_out(values), None)  # such as 20240131
-        return Typed(days, wanted) if days.null_count() == values.null_count() else typed
+        given = without_numbers(values, wanted.missing) if wanted.missing else values
+        days = convert(spelled_out(given), parse_numbered_days, wanted)
+        return typed if days.notes else days._replace(values=dates_if_midnight(days.values))
     if is_text(values) and wanted.kind != "other":
         text = without(values.cast(pl.String).str.strip_chars(), list(wanted.missing))
         if wanted.kind == "numbers":
@@ -91,7 +98,9 @@ def read_numbers(text: pl.Series, wanted: Format, table: Table, chosen: str | No
     def parse(spellings: pl.Series) -> pl.Series:
         bare = numbers.without_unit(spellings, wanted.unit)
         values = numbers.parse_numbers(bare, decimal or ".", is_strict=chosen is not None)
-        return values.fill_null(parse_truths(bare).cast(values.dtype))
+        # Only these two words: among numbers, T may be a trace of rain and F a grade.
+        truths = bare.str.to_lowercase().replace_strict({"false": 0, "true": 1}, default=None)
+        return values.fill_null(truths.cast(values.dtype))
 
     return with_signs(convert(text, parse, wanted._replace(decimal=decimal)), spellings)
 

@@ -17,6 +17,7 @@ CLOCK = r"""
 DATE = rf"""(?ix-u)^ (?: (?:mon|tue|wed|thu|fri|sat|sun)[a-z]* ,?\ )?
     (?: (?<year_0>\d{{4}}) [-/.] (?<month_0>\d\d?) (?: [-/.] (?<day_0>\d\d?) )?
       | (?<first>\d\d?) [-/.] (?<second>\d\d?) [-/.] (?<year_1>\d{{4}}|\d\d)
+      | (?<month_1>0\d|1[0-2]) [-/] (?<year_4>(?:19|20)\d\d)
       | (?<day_1>\d\d?) (?:st|nd|rd|th|\.)? [-/\ ]? (?<name_0>{"|".join(MONTHS)})[a-z]*[.,]? [-/\ ]?
         (?<year_2>\d{{4}}|\d\d)
       | (?<name_1>{"|".join(MONTHS)})[a-z]*\.? [-\ ]
@@ -31,6 +32,10 @@ VERSION = r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$"
 DECIMAL = r"^[0-9]+\.[0-9]+$"
 MONTH = r"^[0-9]{4}[-/][0-9]+$"
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+SERIAL_DAYS = 30_000, 60_000
+"""1982 to 2064. Smaller numbers may count from 1960, as SAS and Stata do, or from 1970."""
+
+COMPACT_DAYS = 1900_01_01, 2099_12_31
 
 
 def plain_dates(text: pl.Series) -> pl.Series | None:
@@ -64,10 +69,9 @@ def parse_dates(text: pl.Series, day_first: bool | None) -> pl.Series:
         (whole("first"), whole("second")) if day_first else (whole("second"), whole("first"))
     )
     named_month = pl.coalesce("name_0", "name_1").str.to_lowercase()
-    month = pl.coalesce(
-        whole("month_0"), month, named_month.replace_strict(MONTHS, range(1, 13), default=None)
-    )
-    year = pl.coalesce(whole(f"year_{number}") for number in range(4))
+    named_month = named_month.replace_strict(MONTHS, range(1, 13), default=None)
+    month = pl.coalesce(whole("month_0"), whole("month_1"), month, named_month)
+    year = pl.coalesce(whole(f"year_{number}") for number in range(5))
     year += pl.when(year < CENTURY_PIVOT).then(2000).when(year < 100).then(1900).otherwise(0)
     day = pl.coalesce(whole("day_0"), day, whole("day_1"), whole("day_2"), 1)
     midnight = pl.format("{}-{}-{}", year, month, day).str.to_datetime(
@@ -89,6 +93,17 @@ def parse_numbered_days(text: pl.Series) -> pl.Series:
     elapsed = pl.duration(seconds=(pl.lit(serial) * 86_400).round().cast(pl.Int64), time_unit="us")
     moments = compact.str.to_datetime("%Y%m%d", time_unit="us", strict=False)
     return moments.fill_null(pl.select(SPREADSHEET_EPOCH + elapsed).to_series())
+
+
+def may_be_days(values: pl.Series) -> bool:
+    """Whether a column of numbers could all be dates, written in one of those two ways."""
+    if not (values.dtype.is_integer() or values.dtype.is_float()) or not values.count():
+        return False
+    numbers = values.cast(pl.Float64).drop_nulls()
+    if not numbers.is_between(*COMPACT_DAYS).all():
+        return numbers.is_between(*SERIAL_DAYS).all()
+    spellings = numbers.unique().cast(pl.String).str.strip_suffix(".0")
+    return not parse_numbered_days(spellings).has_nulls()
 
 
 def dates_if_midnight(moments: pl.Series) -> pl.Series:

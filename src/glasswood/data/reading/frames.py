@@ -21,7 +21,7 @@ CONVERSION_ERRORS = (
 
 
 def is_frame(data: Any) -> bool:
-    return hasattr(data, "columns")
+    return isinstance(data, pl.LazyFrame) or hasattr(data, "columns")  # a LazyFrame would warn
 
 
 def as_polars(data: Any) -> pl.DataFrame:
@@ -92,7 +92,12 @@ def from_objects(values: Any) -> pl.Series:
         return pl.Series(plain, strict=False)
     if types <= {bool, int, float, Decimal}:
         return pl.Series([None if value is None else float(value) for value in plain])
-    return pl.Series([None if value is None else str(value) for value in plain])
+    return pl.Series([None if value is None else spelling(value) for value in plain])
+
+
+def spelling(value: Any) -> str:
+    """One gap makes pandas hold 12 as 12.0, which must still be the same level."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def is_gap(value: Any) -> bool:
@@ -118,7 +123,7 @@ def from_pandas(frame: Any) -> pl.DataFrame:
 
 def from_pandas_column(column: Any) -> pl.Series:
     if column.dtype.name == "category":
-        levels = [str(level) for level in column.cat.categories]
+        levels = list(map(spelling, column.cat.categories))
         dtype = pl.Enum(levels) if column.cat.ordered else pl.Categorical()
         codes = pl.Series(column.cat.codes.to_numpy(), dtype=pl.Int64).replace(-1, None)
         return pl.Series(levels, dtype=dtype).gather(codes)

@@ -1,5 +1,6 @@
 """Deciding what a column of text holds, from all of its values."""
 
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import cast
@@ -7,7 +8,7 @@ from typing import cast
 import polars as pl
 
 from glasswood.data.reading.conforming import as_levels, conform, spelled_out
-from glasswood.data.reading.dates import DATE, are_dates, are_times, plain_dates
+from glasswood.data.reading.dates import DATE, are_dates, are_times, may_be_days, plain_dates
 from glasswood.data.reading.formats import Format, Typed, format_of
 from glasswood.data.reading.levels import merge_spellings
 from glasswood.data.reading.numbers import (
@@ -31,12 +32,27 @@ NEARLY_ALL = 0.9
 FEW_WORDS, MANY_VALUES = 3, 30
 FEWEST_IDS = 100
 FEWEST_ROWS_FOR_THREADS = 100_000
+DATE_IN_NAME = re.compile(r"(?i:(?<![a-z])(?<!to.)date)(?![a-z])|(?<=[a-z])(?<!To)Date(?![a-z])")
+"""As a word, so not in "candidate"; and not in "sales to date"."""
 
 
 def infer_all(columns: list[pl.Series], table: Table, options: ReadOptions) -> dict[str, Typed]:
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         each = pool.map if len(table.frame) >= FEWEST_ROWS_FOR_THREADS else map
-        return dict(each(lambda column: (column.name, infer(column, table, options)), columns))
+        typed = dict(each(lambda column: (column.name, infer(column, table, options)), columns))
+    for column in columns:
+        is_guessed = table.separator or column.dtype == pl.String
+        if is_guessed and column.name not in options.types and DATE_IN_NAME.search(column.name):
+            typed[column.name] = as_numbered_days(typed[column.name], table)
+    return typed
+
+
+def as_numbered_days(typed: Typed, table: Table) -> Typed:
+    """Under a name that says so, 20240131 and a spreadsheet's 45322 are dates."""
+    if not may_be_days(typed.values):
+        return typed
+    days = conform(typed.values, Format("dates", missing=typed.format.missing), table, None)
+    return days._replace(notes=typed.notes, decisions=("Numbers read as dates",))
 
 
 def infer(column: pl.Series, table: Table, options: ReadOptions) -> Typed:

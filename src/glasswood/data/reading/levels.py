@@ -1,17 +1,10 @@
 """When two spellings are one level."""
 
-import unicodedata
-
 import polars as pl
 
 
-def level_key(spelling: str) -> str:
-    """Levels that differ only in letter case, outer spaces or Unicode form are one level."""
-    return unicodedata.normalize("NFKC", spelling).strip().lower()
-
-
 def level_keys(text: pl.Series) -> pl.Series:
-    """`level_key`, for a whole column."""
+    """Levels that differ only in letter case, outer spaces or Unicode form are one level."""
     return text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
 
 
@@ -25,8 +18,12 @@ def commonest_spellings(text: pl.Series) -> pl.DataFrame:
 
 def find_levels(values: pl.Series) -> pl.Series:
     """Each level in its commonest spelling, alphabetically, or in the order an Enum declares."""
-    found = commonest_spellings(values.cast(pl.String)).filter(pl.col("key") != "")
-    levels = found.unique("key").sort("key")["level"].alias("")
+    text = values.cast(pl.String)
+    levels = text.unique().drop_nulls()
+    keys = level_keys(levels)
+    if keys.n_unique() < len(keys):  # counting spellings is slow to start, and seldom needed
+        levels, keys = commonest_spellings(text).unique("key").select("level", "key")
+    levels = levels.gather(keys.arg_sort()).slice(int(keys.min() == "")).alias("")  # less a blank
     return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
 
 

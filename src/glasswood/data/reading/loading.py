@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from glasswood.data.reading.conforming import conform, spelled_out
@@ -15,6 +16,7 @@ from glasswood.data.reading.sources import is_path, name_of
 from glasswood.data.reading.spellings import GAPS
 from glasswood.data.reading.table import Table
 from glasswood.errors import DataWarning, InputError, unknown_column
+from glasswood.wording import counted
 
 __all__ = ["Loaded", "as_table", "is_path", "load", "load_like", "read", "read_value", "survey"]
 
@@ -111,12 +113,16 @@ def load_like(source: Any, formats: Mapping[str, Format], options: ReadOptions) 
             typed[name] = Typed(column, wanted)
         else:
             typed[name] = conform(column, wanted, table, options.decimal)
+    if table.n_rows_lost:  # predictions are matched to rows by position
+        table.notes.append(f"Left out {counted(table.n_rows_lost, 'empty row')} among the others.")
     return gather(table, typed, dict(formats))
 
 
 def read_value(value: Any, like: Format) -> Any:
     """One value that the user typed for a column; None if it cannot be one of that column's."""
-    column = pl.Series("value", [value])
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    column = pl.Series("value", [value.item() if isinstance(value, np.generic) else value])
     if like.kind == "truths" and column.dtype.is_numeric():
         column = spelled_out(column)
     # Whatever the file's decimal mark, 2.125 is typed as in the rest of a command or a program.

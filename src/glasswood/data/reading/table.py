@@ -18,6 +18,7 @@ class Table:
     marks: set[str] = field(default_factory=set)  # the decimal marks of numbers already parsed
     notes: list[str] = field(default_factory=list)  # what the user could not foresee
     decisions: list[str] = field(default_factory=list)  # what is routine
+    n_rows_lost: int = 0  # empty ones above the last row, whose removal moved others up
 
     @cached_property
     def decimal(self) -> str | None:

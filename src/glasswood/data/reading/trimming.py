@@ -23,6 +23,7 @@ def trim(cells: pl.DataFrame, header: Header, options: ReadOptions) -> Table:
     is_empty = are_empty_rows(cells)
     if is_empty is not None:
         table.frame = cells.filter(~is_empty)
+        table.n_rows_lost = int(np.trim_zeros(~is_empty.to_numpy(), "b").size) - len(table.frame)
         table.decisions.append(f"Skipped {counted(int(is_empty.sum()), 'empty row')}.")
     drop_footer(table, cells.tail(2 * MOST_REMARKS), options)
     drop_repeated_headers(table, header.names)
