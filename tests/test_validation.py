@@ -9,7 +9,9 @@ from sklearn import metrics
 from tables import sales, scores, shops
 
 import glasswood as gw
+from glasswood.data.rows import Rows
 from glasswood.data.splitting.chance import deal_folds, hold_out
+from glasswood.data.splitting.inner import inner_split
 
 SHOPS = shops()  # from Monday 1 January to Sunday 28 July 2024
 DAY = pl.col("day")
@@ -214,3 +216,104 @@ def test_a_random_holdout_takes_a_fifth_of_each_class_and_leaves_it_a_row(seed):
 def test_a_split_that_cannot_be_made_is_refused_with_its_cause(options, message):
     with pytest.raises(gw.InputError, match=message):
         study_of(SHOPS.with_columns(one=1) if "group" in options else SHOPS, **options)
+
+
+def test_a_sealed_test_takes_the_share_of_the_validation():
+    sizes = study_of(time=None, validation=0.4, test=True).splits().table["rows"]
+    assert sizes[-1] == pytest.approx(0.4 * len(SHOPS), abs=1)
+
+
+def test_a_sealed_test_takes_the_later_half_of_what_a_cutoff_holds_out():
+    study = study_of(cutoff="2024-07-15", test=True)
+    assert period(study) == (date(2024, 7, 15), date(2024, 7, 21))
+    assert period(study, "sealed test") == (date(2024, 7, 22), date(2024, 7, 28))
+
+
+@pytest.mark.parametrize("horizon", ["0.5mo", np.timedelta64(15, "D")])
+def test_other_ways_to_give_fifteen_days(horizon):
+    assert period(study_of(horizon=horizon))[0] == date(2024, 7, 14)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cutoff": "2024-07-15", "test": 0.3}, "Later rows are sealed"),
+        ({"cutoff": "03/04/2024"}, "cutoff must be a date, such as"),
+        ({"validation": False}, "always holds rows out"),
+        ({"group": SHOPS["shop"]}, "group must be the name of one column, not a Series"),
+        ({"group": "shop", "history": ["shop"]}, "'shop' is the target, the group or dropped"),
+        ({"drop": "shop", "baseline": "shop"}, "'shop' is the target, the group or dropped"),
+    ],
+)
+def test_options_that_do_not_go_together_say_why(options, message):
+    with pytest.raises(gw.InputError, match=message):
+        study_of(**options)
+
+
+def test_history_is_refused_where_a_row_would_see_its_own_period():
+    first, second = SHOPS[:12], SHOPS[12:24]
+    with pytest.raises(gw.InputError, match="more than one day"):
+        study_of(first, validation=second, history=["shop"], trial=False)
+
+
+@pytest.mark.parametrize("name", ["validation", "test"])
+def test_a_table_of_ones_own_that_repeats_training_rows_is_pointed_out(name):
+    def notes(training, table):
+        study = study_of(training, time=None, **{name: table})
+        return " ".join((study.score() if name == "validation" else study.unseal()).notes)
+
+    assert f"The {name} table shares 500 rows" in notes(SHOPS, SHOPS[-500:])
+    coarse = SHOPS.select("promotion", pl.col("sales") // 20)  # whose rows repeat by nature
+    assert "shares" not in notes(coarse[:-500], coarse[-500:])
+
+
+def test_a_test_table_that_overlaps_in_time_is_pointed_out():
+    notes = study_of(SHOPS[::2], test=SHOPS[1::2]).unseal().notes
+    assert any("test table has 1,260 rows no later than" in note for note in notes)
+
+
+def test_a_validation_file_has_the_encoding_of_the_table(tmp_path):
+    table = SHOPS.with_columns(shop="Магазин " + pl.col("shop").cast(pl.String))
+    for name, part in ("first", table[:-120]), ("then", table[-120:]):
+        (tmp_path / name).write_bytes(part.write_csv().encode("cp1251"))
+    study = study_of(tmp_path / "first", validation=tmp_path / "then", encoding="cp1251")
+    assert sides(study)[1]["shop"].equals(table["shop"][-120:])
+
+
+@pytest.mark.parametrize(("n_shops", "size"), [(5, "1 group"), (12, "2 groups")])
+def test_a_few_groups_are_never_large_enough(n_shops, size):
+    table = shops(n_shops=n_shops).with_columns(
+        sales=np.random.default_rng(0).random(210 * n_shops)
+    )
+    found = study_of(table, time=None, group="shop").score()
+    assert not found.is_large_enough
+    assert any(f"set, of {size}, is too small" in note for note in found.notes)
+    assert "too small" in found.to_html()
+
+
+@pytest.mark.parametrize(("n_periods", "rows_each"), [(1, 3000), (1500, 2)])
+def test_choices_within_the_training_rows_rest_on_enough_of_them(n_periods, rows_each):
+    ticks = np.arange(n_periods, dtype=float).repeat(rows_each)
+    learnt, checked = inner_split(Rows(pl.DataFrame(), ticks, ticks, None), 1, 10_000, seed=0)
+    assert 500 <= len(checked) <= 600
+    assert n_periods == 1 or ticks[learnt].max() < ticks[checked].min()
+
+
+def test_a_time_column_of_numbers_that_may_be_dates_is_pointed_out():
+    table = SHOPS.with_columns(DAY.dt.strftime("%Y%m%d").cast(pl.Int64))
+    assert "--type day=date" in study_of(table).notes[0]
+    assert period(study_of(table, types={"day": "date"}, horizon="2w"))[0] == date(2024, 7, 15)
+
+
+def test_a_blank_category_is_no_class():
+    labels = pl.Series(["a", "b", " "] * 840, dtype=pl.Categorical)
+    study = study_of(SHOPS.with_columns(sales=labels))
+    assert (study.classes, study.notes[0]) == (["a", "b"], "Left out 840 rows with no sales.")
+
+
+def test_a_scorer_does_not_replace_a_measure_of_the_same_name():
+    study = study_of(log_target=True)
+    found = scores(study, scoring="r2")
+    assert found["r2"] == scores(study)["r2"] != found["r2_scorer"]
+    with pytest.raises(gw.InputError, match="make_scorer"):
+        study.score(metrics.mean_absolute_error)

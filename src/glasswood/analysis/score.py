@@ -10,7 +10,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Judged, judge, pool
 from glasswood.analysis.metrics import loss_label, loss_name, measures
 from glasswood.analysis.scorers import Scorer, as_scorers
-from glasswood.data.splitting.design import Design
+from glasswood.data.splitting.design import Design, overlaps
 from glasswood.data.target import Target
 from glasswood.errors import InputError
 from glasswood.models.learner import BASELINE_NAMES, FOREST, GROUP_MEAN
@@ -34,9 +34,9 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
     lead, where = "validation", f"On {case.held_out}"
     notes = [*design.warnings, *verdicts.on_the_split(case, design, sets)]
     rows = design.open_rows
-    if rows.size < SMALL_TABLE and not (case.time or design.is_users):
-        folds = [judge(Case.of(case.learner, split)) for split in design.repeats(rows, N_FOLDS)]
-        held_out = pool(folds)
+    is_small = rows.size < SMALL_TABLE and not (case.time or design.is_users)
+    if is_small and (folds := list(design.repeats(rows, N_FOLDS))):
+        held_out = pool([judge(Case.of(case.learner, fold)) for fold in folds])
         lead, where = "cross-validation", f"In {len(folds)}-fold cross-validation"
         notes.append(
             f"With only {rows.size:,} rows, cross-validation holds out each of them in turn, and "
@@ -65,7 +65,10 @@ def score_sealed(case: Case, design: Design, scoring: Any) -> Scores:
         "is unbiased only while nothing is changed because of it."
     )
     where = f"On the sealed test, {final.held_out}"
-    return scores(final, {}, judge(final), scorers, "test", where, [note])
+    notes = [note]
+    if "test" in (data := case.learner.data).others:
+        notes[:0] = *overlaps(data, design.test, "test"), *verdicts.on_copies(final, "test")
+    return scores(final, {}, judge(final), scorers, "test", where, notes)
 
 
 def scores(
@@ -114,7 +117,8 @@ def figures(target: Target, judged: Judged, scorers: list[Scorer]) -> dict[str, 
             found[name] = measure.value if measure else None
             found[f"{name}_se"] = measure.standard_error(judged.clusters) if measure else None
         for scorer in scorers:
-            found[scorer.name], found[f"{scorer.name}_se"] = scorer.estimate(target, judged)
+            name = f"{scorer.name}_scorer" if scorer.name in found else scorer.name
+            found[name], found[f"{name}_se"] = scorer.estimate(target, judged)
     return found
 
 

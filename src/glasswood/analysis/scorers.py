@@ -49,8 +49,10 @@ class Scorer(NamedTuple):
         try:
             value = self._score(target, judged)
         except (ValueError, AttributeError, TypeError) as error:
+            is_metric = self.sees_labels and isinstance(error, TypeError)
             raise InputError(
-                f"The scorer {self.name!r} cannot score {target.name!r}: {error}"
+                f"The scorer {self.name!r} cannot score {target.name!r}: {str(error).rstrip('.')}."
+                + " Wrap a function of y_true and y_pred in make_scorer." * is_metric
             ) from error
         blocks = np.unique(judged.clusters, return_inverse=True)[1] % N_BLOCKS
         if not blocks.any():

@@ -3,15 +3,18 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Judged
 from glasswood.analysis.metrics import loss_label, r_squared
 from glasswood.data.clock import ENOUGH_DAYS
 from glasswood.data.encoding.columns import DateColumn
+from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.data.splitting.design import Design
 from glasswood.data.target import Target
-from glasswood.models.learner import GROUP_MEAN, MEAN
+from glasswood.models.keys import Key, groups_of
+from glasswood.models.learner import GROUP_MEAN, MEAN, Part
 from glasswood.wording import counted, percent, rounded
 
 WORSE_LATER = 1.1
@@ -20,6 +23,8 @@ MARGIN = 2
 
 PRECISE_ENOUGH = 0.15
 FEWEST_JUDGED = 100
+MANY_COPIES = 0.1
+FEATURES_COMPARED = 50
 
 
 def comparison(case: Case, forest: Judged, baselines: dict[str, Judged]) -> str:
@@ -73,8 +78,13 @@ def on_the_size(target: Target, forest: Judged, lead: str) -> tuple[bool, str]:
     """Whether there are enough held-out rows to trust their score, and why."""
     n_rows, error = len(forest.actual), forest.loss
     spread = error.standard_error(forest.clusters)
-    if spread is None:
-        return False, f"The {lead} set is too small to say how uncertain its scores are."
+    n_clusters = len(np.unique(forest.clusters))
+    if spread is None or n_clusters < FEWEST_CLUSTERS:  # so few can agree by chance
+        size = counted(n_clusters, "row" if n_clusters == n_rows else "group")
+        return (
+            False,
+            f"The {lead} set, of {size}, is too small to say how uncertain its scores are.",
+        )
     doubt = MARGIN * spread / (error.value or 1)
     found = f"its {loss_label(target)} is known to within {percent(doubt)} (twice the ± shown)"
     if doubt <= PRECISE_ENOUGH and n_rows >= FEWEST_JUDGED:
@@ -88,7 +98,7 @@ def on_the_size(target: Target, forest: Judged, lead: str) -> tuple[bool, str]:
 
 
 def on_the_split(case: Case, design: Design, sets: dict[str, Judged]) -> list[str]:
-    notes, group = [], design.splitter.group
+    notes, group = on_copies(case, "validation") if design.is_users else [], design.splitter.group
     out_of_bag = sets["out-of-bag"].loss.value if len(sets["out-of-bag"].actual) else 0
     error = sets["validation"].loss.value
     if (case.time or group) and out_of_bag and error > WORSE_LATER * out_of_bag:
@@ -104,6 +114,24 @@ def on_the_split(case: Case, design: Design, sets: dict[str, Judged]) -> list[st
             f"on future rows may be far larger. To measure it, add --time {dated}."
         )
     return notes
+
+
+def on_copies(case: Case, name: str) -> list[str]:
+    """Whether the user's own table repeats training rows, more than those repeat each other."""
+
+    def identities(part: Part) -> NDArray[np.uint64]:
+        values = np.column_stack([part.targets, part.features[:, :FEATURES_COMPARED]])
+        return groups_of(values, [Key("", slice(None))])
+
+    distinct, sizes = np.unique(identities(case.training), return_counts=True)
+    is_copy = np.isin(identities(case.validation), distinct)
+    by_chance = sizes[sizes > 1].sum() / sizes.sum()
+    if is_copy.mean() <= by_chance + max(MANY_COPIES, MARGIN * np.sqrt(by_chance / len(is_copy))):
+        return []
+    return [
+        f"The {name} table shares {counted(int(is_copy.sum()), 'row')} with the training table, "
+        "which flatters the scores. Take them out of one or the other."
+    ]
 
 
 def date_column(case: Case) -> str | None:

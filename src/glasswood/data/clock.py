@@ -28,6 +28,7 @@ SHORT_UNITS = {"min": "minute", "mo": "month"} | {
 }
 LENGTH = re.compile(r"\s*(\d{1,9}(?:\.\d+)?)\s*([a-z]*?)s?\s*", re.IGNORECASE)
 MOST_MONTHS = 12_000
+DAYS_IN_A_MONTH = 30
 
 
 class Span(NamedTuple):
@@ -91,13 +92,19 @@ class Clock(NamedTuple):
         """A length as users give it: 42, "6w", "3 months" or a timedelta."""
         size, unit = parse_length(option, given)
         if not self.has_dates and unit:
-            raise InputError(f"{self.name!r} holds numbers, so {option} must be a plain number.")
+            raise InputError(
+                f"{self.name!r} holds numbers, so {option} must be a plain number. "
+                + if_dates(self.name)
+            )
         if not self.has_dates:
             return Span(size)
         unit = unit or "day"
         if unit in DAYS_IN:
             return Span(round(size * DAYS_IN[unit] * DAY) / DAY * self.ticks_per_day)
-        return Span(min(max(1, round(size * MONTHS_IN[unit])), MOST_MONTHS), "months")
+        n_months = min(round(size * MONTHS_IN[unit], 9), MOST_MONTHS)
+        if n_months % 1:
+            return Span(math.ceil(n_months * DAYS_IN_A_MONTH) * self.ticks_per_day)
+        return Span(n_months, "months")
 
     def before(self, ends: Ticks, span: Span, periods: Ticks) -> Ticks:
         """For stretches of this length that stop at `ends`, the tick just before each starts."""
@@ -118,9 +125,17 @@ class Clock(NamedTuple):
         return pl.Datetime("us", self.kind.zone)
 
 
+def if_dates(name: str) -> str:
+    return (
+        f"If they are dates, such as 20240131 or 45322, add --type {name}=date (types= in Python)."
+    )
+
+
 def parse_length(option: str, given: Any) -> tuple[float, str | None]:
     """A size and its unit, if it has one."""
     size, unit = math.nan, None
+    if isinstance(given, np.timedelta64):
+        given = given.astype("m8[us]").item()
     if isinstance(given, timedelta):
         size, unit = given / timedelta(1), "day"
     elif isinstance(given, Real) and not isinstance(given, bool):

@@ -9,13 +9,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.clock import Clock
+from glasswood.data.clock import Clock, if_dates
 from glasswood.data.encoding.cleaning import blank_placeholders
 from glasswood.data.encoding.kinds import Kind
 from glasswood.data.encoding.options import EncodeOptions
 from glasswood.data.intake import Intake
 from glasswood.data.joining.fitting import fit_joins
+from glasswood.data.reading.dates import may_be_days
 from glasswood.data.reading.formats import Format, is_text
+from glasswood.data.reading.levels import level_keys
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.rows import Rows
@@ -73,12 +75,15 @@ def assemble(
     check_roles(frame, roles, encoding)
 
     frames, remarks = {"": frame}, {"": notes + news}
+    alike = replace(later, encoding=reading.encoding)  # they have no option of their own for it
     for name, table in others.items():
         with about(name):
-            frames[name], remarks[name] = intake.read(table, frame.columns)
+            frames[name], remarks[name] = intake.read(table, frame.columns, alike)
     frames = {name: with_gaps(table, roles, formats, encoding) for name, table in frames.items()}
     target = fit_target(frames, roles, remarks[""])
-    clock = None if roles.time is None else fit_clock(frames[""][roles.time], needs_hours)
+    clock = None
+    if roles.time is not None:
+        clock = fit_clock(frames[""][roles.time], needs_hours, remarks[""])
     rows = {}
     for name, table in frames.items():
         with about(name):
@@ -140,9 +145,14 @@ def with_gaps(
 ) -> pl.DataFrame:
     """With null for whatever means missing in the columns that play a part."""
     columns = [blank_placeholders(frame[name], formats[name], encoding) for name in roles.names]
-    return frame.with_columns(
-        values.fill_nan(None) if values.dtype.is_float() else values for values in columns
-    )
+    return frame.with_columns(map(without_blanks, columns))
+
+
+def without_blanks(values: pl.Series) -> pl.Series:
+    if isinstance(values.dtype, pl.Categorical | pl.Enum):  # whose levels were taken as they stand
+        is_blank = values.cast(pl.String).str.strip_chars() == ""
+        return pl.select(pl.when(~is_blank).then(values).alias(values.name)).to_series()
+    return values.fill_nan(None) if values.dtype.is_float() else values
 
 
 def fit_target(frames: dict[str, pl.DataFrame], roles: Roles, notes: list[str]) -> Target:
@@ -167,9 +177,11 @@ def end_to_end(columns: list[pl.Series]) -> pl.Series:
     return pl.concat([values.to_frame() for values in plain], how="vertical_relaxed").to_series()
 
 
-def fit_clock(times: pl.Series, needs_hours: bool) -> Clock:
+def fit_clock(times: pl.Series, needs_hours: bool, notes: list[str]) -> Clock:
     if not times.count():
         raise InputError(f"The time column {times.name!r} has no values. Choose another.")
+    if may_be_days(times):
+        notes.append(f"{times.name} is taken as plain numbers. {if_dates(times.name)}")
     return Clock.fit(times, needs_hours=needs_hours)
 
 
@@ -196,7 +208,7 @@ def usable_rows(
 def group_numbers(values: pl.Series) -> NDArray[np.int64]:
     """A row with no group is a group of its own."""
     if is_text(values):
-        values = values.cast(pl.String).str.strip_chars().str.to_lowercase()
+        values = level_keys(values.cast(pl.String))
     Kind.of(values)  # refuses lists and the like
     numbers = values.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
     return np.where(numbers > 0, numbers, -1 - np.arange(len(numbers)))

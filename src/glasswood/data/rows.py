@@ -24,11 +24,10 @@ class Rows(NamedTuple):
     @property
     def clusters(self) -> NDArray[np.int64]:
         """Numbers shared by rows whose errors go together: those of one group, or of one date."""
-        for shared in self.groups, self.ticks:
-            if shared is not None:
-                distinct, numbers = np.unique(shared, return_inverse=True)
-                if len(distinct) >= FEWEST_CLUSTERS or (shared is self.groups and numbers.any()):
-                    return numbers
+        if (shared := self.ticks if self.groups is None else self.groups) is not None:
+            distinct, numbers = np.unique(shared, return_inverse=True)
+            if len(distinct) >= FEWEST_CLUSTERS or shared is self.groups:
+                return numbers
         return np.arange(self.size)
 
     def where(self, is_wanted: NDArray[np.bool_]) -> Self:

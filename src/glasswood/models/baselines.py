@@ -82,8 +82,9 @@ class BaselineFinder:
         if not all(map(len, sides)):
             return ()
         learnt, checked = (Known(features[side], rows.targets[side]) for side in sides)
+        is_useful = repeats(learnt.features).tolist()
         candidates = [key for name in columns for key in keys_of(schema, name, SHORT_RHYTHMS)]
-        candidates = [key for key in candidates if repeats(learnt.features[:, key.features.start])]
+        candidates = [key for key in candidates if any(is_useful[key.features])]
         return add_keys(candidates, learnt, checked, self.target.n_outputs)
 
     def _find_period(
@@ -114,9 +115,11 @@ def within(period: float, among: NDArray[np.int64], rows: Rows) -> NDArray[np.in
     return among.compress(ticks > ticks.max() - period)
 
 
-def repeats(values: NDArray[np.float64]) -> bool:
-    """Whether a column makes groups at all: neither one, nor one for nearly every row."""
-    return 1 < len(np.unique(values)) <= len(values) / 2
+def repeats(features: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Whether each feature makes groups at all: neither one, nor one for nearly every row."""
+    ordered = np.sort(features, axis=0)
+    n_groups = 1 + ((ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1])).sum(axis=0)
+    return np.asarray((n_groups > 1) & (n_groups <= len(features) / 2))
 
 
 def add_keys(

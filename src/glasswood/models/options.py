@@ -1,5 +1,6 @@
 """What the user can say about the baselines and the forest's use of time."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +28,14 @@ class ModelOptions:
     recency: Any = False
     trial: bool = True
 
+    def check_keys(self, unused: Collection[str | None]) -> None:
+        for name in *names(self.baseline), *names(self.history):
+            if name in unused:
+                raise InputError(
+                    f"{name!r} is the target, the group or dropped, so it is not used to predict "
+                    "and cannot be a key of the baseline or the history. Choose another key."
+                )
+
 
 def learner_for(
     data: Dataset, design: Design, options: ModelOptions, forest: dict[str, Any], seed: int
@@ -47,7 +56,7 @@ def learner_for(
     if options.recency not in (None, False):
         half_life = in_ticks("recency", options.recency)
     if options.history is not None and options.history is not False:
-        check_history(data)
+        check_history(data, design)
         history = (
             finder if options.history is True else replace(finder, keys=names(options.history))
         )
@@ -60,9 +69,13 @@ def names(given: Any) -> tuple[str, ...]:
     return tuple(map(str, several(given)))
 
 
-def check_history(data: Dataset) -> None:
+def check_history(data: Dataset, design: Design) -> None:
     if data.clock is None:
         raise InputError("history needs a time column. Name one with --time.")
+    if not design.length:  # with no lag, a row would see its own period
+        raise InputError(
+            f"history needs more than one {data.clock.name} to learn from. Leave it out."
+        )
     if data.target.n_outputs > 2:
         raise InputError(
             f"history takes means of a quantity or of two classes, but {data.target.name!r} has "

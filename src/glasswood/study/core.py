@@ -9,12 +9,12 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.summary import notes_on, summary
 from glasswood.analysis.trials import try_extras
 from glasswood.data.dataset import Roles, assemble
-from glasswood.data.encoding.options import EncodeOptions
+from glasswood.data.encoding.options import EncodeOptions, is_several
 from glasswood.data.reading.loading import is_path
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.splitting.design import SplitOptions, design_for
 from glasswood.data.target import Task
-from glasswood.errors import check_count, check_keywords
+from glasswood.errors import InputError, check_count, check_keywords
 from glasswood.estimators.forests import RandomForestRegressor
 from glasswood.models.keys import named_keys
 from glasswood.models.options import ModelOptions, learner_for
@@ -49,8 +49,10 @@ class Core:
         reading, encoding = pick(ReadOptions, options), pick(EncodeOptions, options)
         splitting, modelling = pick(SplitOptions, options), pick(ModelOptions, options)
         splitting.check_time(time)
-        time, group = (None if name is None else str(name) for name in (time, group))
-        roles = Roles(str(target), time, group, task, log_target, clip_negative)
+        time = None if time is None else column_name("time", time)
+        group = None if group is None else column_name("group", group)
+        roles = Roles(column_name("target", target), time, group, task, log_target, clip_negative)
+        modelling.check_keys([roles.target, group, *encoding.drop])
         dataset = assemble(
             data,
             splitting.tables,
@@ -76,6 +78,12 @@ class Core:
 
     def __repr__(self) -> str:
         return printable(f"<Study: {summary(self._case, self._name)}>")
+
+
+def column_name(role: str, given: Any) -> str:
+    if is_several(given):
+        raise InputError(f"{role} must be the name of one column, not a {type(given).__name__}.")
+    return str(given)  # pandas allows numbers as names
 
 
 def pick(group: type[Options], options: Mapping[str, Any]) -> Options:

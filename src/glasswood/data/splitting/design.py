@@ -1,6 +1,7 @@
 """How a study is tested: its validation rows, its sealed test rows, and the repeats of both."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
-from glasswood.data.clock import Clock, Span, splits_days
+from glasswood.data.clock import Span, splits_days
 from glasswood.data.dataset import Dataset, about, end_to_end, group_numbers
 from glasswood.data.reading.formats import Format
 from glasswood.data.reading.loading import load_like, read_value
@@ -37,6 +38,8 @@ class SplitOptions:
         for name, given in ("validation", self.validation), ("test", self.test):
             if is_share(given) and not 0 < given < 1:
                 raise InputError(f"{name} must be a table, or a share below 1, not {given!r}.")
+        if self.validation is False:
+            raise InputError("A Study always holds rows out. For a model of all rows, use refit().")
 
     @property
     def tables(self) -> dict[str, Any]:
@@ -112,14 +115,19 @@ def design_for(data: Dataset, options: SplitOptions, seed: int) -> Design:
 
     test = own_split(data, rows, "test")
     if test is None and options.test:
-        test, _ = hold_out(rows, None if is_share(options.test) else span, options.test)
+        if is_share(options.test):
+            test, _ = hold_out(rows, None, options.test)
+        elif options.cutoff is not None:  # the two share what is held out
+            n_periods = span_from(data, options.cutoff, rows).size
+            test, _ = hold_out(rows, Span(max(1, n_periods // 2), "periods"), None)
+        else:
+            test, _ = hold_out(rows, span, options.validation)
         rows = test.training
-    if clock and options.cutoff is not None:
-        span = span_from(clock, options.cutoff, data.formats[clock.name], rows)
+    if options.cutoff is not None:
+        span = span_from(data, options.cutoff, rows)
     if holdout := own_split(data, rows, "validation"):
-        return Design(
-            splitter, rows, holdout, test, span, future_start, True, overlaps(data, holdout)
-        )
+        found = overlaps(data, holdout, "validation")
+        return Design(splitter, rows, holdout, test, span, future_start, True, found)
     holdout, span = hold_out(rows, span, options.validation)
     return Design(splitter, rows, holdout, test, span, future_start, False, [])
 
@@ -143,9 +151,12 @@ def given_span(data: Dataset, options: SplitOptions) -> tuple[Span | None, float
     return span, float(ticks.max() + 1)
 
 
-def span_from(clock: Clock, cutoff: Any, written: Format, rows: Rows) -> Span:
+def span_from(data: Dataset, cutoff: Any, rows: Rows) -> Span:
+    clock, value = data.clock, None
+    assert clock is not None
     assert rows.ticks is not None
-    value = cutoff if isinstance(cutoff, date) else read_value(cutoff, written)
+    with suppress(InputError):  # such as 03/04/2024, which could be in either order
+        value = cutoff if isinstance(cutoff, date) else read_value(cutoff, data.formats[clock.name])
     if value is None or isinstance(value, date) != clock.has_dates:
         example = "a date, such as 2024-01-31" if clock.has_dates else "a number"
         raise InputError(f"cutoff must be {example}, not {cutoff!r}.")
@@ -154,7 +165,7 @@ def span_from(clock: Clock, cutoff: Any, written: Format, rows: Rows) -> Span:
     if n_later in (0, len(periods)):
         raise InputError(
             f"cutoff must lie after {clock.say(periods[0])} and by {clock.say(periods[-1])}, "
-            f"not at {cutoff}."
+            f"not at {cutoff}.{' Later rows are sealed for the test.' * (rows is not data.rows)}"
         )
     return Span(n_later, "periods")
 
@@ -180,8 +191,8 @@ def checked(split: Split, data: Dataset) -> Split:
     return split
 
 
-def overlaps(data: Dataset, split: Split) -> list[str]:
-    """How the user's own validation table falls short of the test that they asked for."""
+def overlaps(data: Dataset, split: Split, name: str) -> list[str]:
+    """How the user's own validation or test table falls short of the test that they asked for."""
     training, validation, _ = split
     found = []
     if data.clock and training.ticks is not None and validation.ticks is not None:
@@ -194,7 +205,7 @@ def overlaps(data: Dataset, split: Split) -> list[str]:
         n_seen = int(np.isin(groups[training.size :], groups[: training.size]).sum())
         found += [(n_seen, f"from {data.group} values that the training rows have too")]
     return [
-        f"The validation table has {counted(count, 'row')} {fault}, which flatters the scores."
+        f"The {name} table has {counted(count, 'row')} {fault}, which flatters the scores."
         for count, fault in found
         if count
     ]
