@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.kinds import Kind, narrowed, plain
-from glasswood.data.reading.inference import parse_numbers
 from glasswood.data.reading.levels import find_levels, level_keys
+from glasswood.data.reading.numbers import parse_numbers
 from glasswood.errors import InputError, listing
 from glasswood.wording import as_typed
 

@@ -3,30 +3,28 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import cast
 
 import polars as pl
 
+from glasswood.data.reading.census import Census, spellings_of, take_census
 from glasswood.data.reading.conforming import as_levels, conform, spelled_out
-from glasswood.data.reading.dates import DATE, are_dates, are_times, may_be_days, plain_dates
+from glasswood.data.reading.dates import are_dates, are_times, may_be_days, plain_dates
 from glasswood.data.reading.formats import Format, Typed, format_of
 from glasswood.data.reading.levels import merge_spellings
 from glasswood.data.reading.numbers import (
-    NUMBER_START,
     are_codes,
     are_numbers,
     common_unit,
-    parse_numbers,
     plain_numbers,
     without_unit,
 )
 from glasswood.data.reading.options import TYPES, ReadOptions
-from glasswood.data.reading.spellings import GAPS, are_truths, is_filled, truth_pair, without
+from glasswood.data.reading.spellings import GAPS, are_truths, truth_pair, without
 from glasswood.data.reading.table import SAMPLE_ROWS, Table
 from glasswood.errors import listing
 from glasswood.wording import counted
-
-__all__ = ["as_labels", "infer_all", "parse_numbers"]
 
 NEARLY_ALL = 0.9
 FEW_WORDS, MANY_VALUES = 3, 30
@@ -37,14 +35,23 @@ DATE_IN_NAME = re.compile(r"(?i:(?<![a-z])(?<!to.)date)(?![a-z])|(?<=[a-z])(?<!T
 
 
 def infer_all(columns: list[pl.Series], table: Table, options: ReadOptions) -> dict[str, Typed]:
+    """Each column as numbers, dates, times, booleans or text."""
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         each = pool.map if len(table.frame) >= FEWEST_ROWS_FOR_THREADS else map
-        typed = dict(each(lambda column: (column.name, infer(column, table, options)), columns))
-    for column in columns:
-        is_guessed = table.separator or column.dtype == pl.String
-        if is_guessed and column.name not in options.types and DATE_IN_NAME.search(column.name):
-            typed[column.name] = as_numbered_days(typed[column.name], table)
-    return typed
+        found = list(each(lambda column: at_a_glance(column, table, options), columns))
+        unclear = [it for it in found if isinstance(it, pl.Series)]
+        counts = take_census(unclear, options.missing)
+        rest = each(partial(from_census, table=table, options=options), unclear, counts)
+        typed = [it if isinstance(it, Typed) else next(rest) for it in found]
+    return {
+        column.name: as_numbered_days(it, table) if is_named_date(column, table, options) else it
+        for column, it in zip(columns, typed, strict=True)
+    }
+
+
+def is_named_date(column: pl.Series, table: Table, options: ReadOptions) -> bool:
+    is_guessed = (table.separator or column.dtype == pl.String) and column.name not in options.types
+    return bool(is_guessed and DATE_IN_NAME.search(column.name))
 
 
 def as_numbered_days(typed: Typed, table: Table) -> Typed:
@@ -55,39 +62,38 @@ def as_numbered_days(typed: Typed, table: Table) -> Typed:
     return days._replace(notes=typed.notes, decisions=("Numbers read as dates",))
 
 
-def infer(column: pl.Series, table: Table, options: ReadOptions) -> Typed:
-    """The column as numbers, dates, times, booleans or text."""
-
-    def read_as(found: Format, values: pl.Series = column) -> Typed:
-        decimal = options.decimal or ("." if values.dtype.is_float() and table.marks else None)
-        known = found._replace(
-            day_first=options.day_first, decimal=decimal, missing=options.missing
-        )
-        return conform(values, known, table, options.decimal)
-
+def at_a_glance(column: pl.Series, table: Table, options: ReadOptions) -> Typed | pl.Series:
+    """The typed column; or the column as text, if that takes a look at each different value."""
     if column.name in options.types:
         kind = TYPES[options.types[column.name]]
         values = column if format_of(column).kind == kind else spelled_out(column)
-        return read_as(Format(kind, is_verbatim=kind == "text"), values)
+        return read_as(values, Format(kind, is_verbatim=kind == "text"), table, options)
     if column.dtype == pl.Categorical and are_dates(spellings_of(column).cast(pl.String)).all():
         column = column.cast(pl.String)
     if isinstance(column.dtype, pl.Categorical | pl.Enum):
         return as_categories(column, options.missing)
     if column.dtype != pl.String:
-        return read_as(format_of(column), column)
+        return read_as(column, format_of(column), table, options)
     if not options.missing:
         if (moments := plain_dates(column)) is not None:
             return Typed(moments, Format("dates", options.day_first))
         if plain := plain_numbers(column, options.decimal):
             return Typed(plain[0], Format("numbers", decimal=plain[1] or options.decimal))
-    if is_free_text(column):
-        return read_as(Format("text"), column)
-    spellings = spellings_of(column)
-    found, doubt = examine(column, spellings, options.missing)
+    return read_as(column, Format("text"), table, options) if is_free_text(column) else column
+
+
+def from_census(column: pl.Series, census: Census, table: Table, options: ReadOptions) -> Typed:
+    found, doubt = examine(column, census)
     if found.kind != "text":
-        return read_as(found, column)
-    typed = as_text(column, options, spellings)
+        return read_as(column, found, table, options)
+    typed = as_text(column, census, options.missing)
     return typed._replace(decisions=(doubt, *typed.decisions)) if doubt else typed
+
+
+def read_as(values: pl.Series, found: Format, table: Table, options: ReadOptions) -> Typed:
+    decimal = options.decimal or ("." if values.dtype.is_float() and table.marks else None)
+    known = found._replace(day_first=options.day_first, decimal=decimal, missing=options.missing)
+    return conform(values, known, table, options.decimal)
 
 
 def as_labels(column: pl.Series, typed: Typed, options: ReadOptions) -> Typed:
@@ -95,7 +101,9 @@ def as_labels(column: pl.Series, typed: Typed, options: ReadOptions) -> Typed:
     if column.dtype != pl.String or typed.format.kind in ("text", "truths"):
         return typed
     text = without(column.str.strip_chars(), list(options.missing))
-    return typed if plain_numbers(text, options.decimal) else as_text(column, options)
+    if plain_numbers(text, options.decimal):
+        return typed
+    return as_text(column, take_census([column], options.missing)[0], options.missing)
 
 
 def as_categories(column: pl.Series, missing: tuple[str, ...]) -> Typed:
@@ -107,36 +115,30 @@ def as_categories(column: pl.Series, missing: tuple[str, ...]) -> Typed:
     return Typed(column, found._replace(is_verbatim=not as_levels(levels, found).equals(levels)))
 
 
-def spellings_of(column: pl.Series) -> pl.Series:
-    return column.unique().drop_nulls()
-
-
 def is_mostly_distinct(n_distinct: int, column: pl.Series) -> bool:
     return n_distinct > max(FEWEST_IDS, (len(column) - column.null_count()) / 2)
 
 
 def is_free_text(column: pl.Series) -> bool:
     """A quick answer for a long column of names or ids, which would be costly to list."""
-    if len(column) <= 10 * SAMPLE_ROWS:
+    if len(column) <= 30 * SAMPLE_ROWS:
         return False
     sample = column.sample(SAMPLE_ROWS, seed=0, with_replacement=True).drop_nulls()
     if sample.n_unique() <= 0.95 * len(sample):
         return False
-    found, doubt = examine(sample, spellings_of(sample), ())
+    found, doubt = examine(sample, take_census([sample], ())[0])
     is_text = found.kind == "text" and not doubt
     return is_text and is_mostly_distinct(cast(int, column.approx_n_unique()), column)
 
 
-def examine(
-    column: pl.Series, spellings: pl.Series, missing: tuple[str, ...]
-) -> tuple[Format, str | None]:
+def examine(column: pl.Series, census: Census) -> tuple[Format, str | None]:
     """The column's kind and, if it is text that might be taken for something else, the reason."""
-    text = without(spellings.str.strip_chars(), list(missing))
-    is_present = is_filled(text)
-    spellings, text = spellings.filter(is_present), text.filter(is_present)
+    spellings, text = census.spellings, census.text
+    if not census.is_present.all():
+        spellings, text = spellings.filter(census.is_present), text.filter(census.is_present)
     if are_truths(text):
         return Format("truths"), None
-    if not (text.str.contains(NUMBER_START).any() or text.str.contains(DATE).any()):
+    if are_mostly_words(column, census):
         return Format("text"), None
     doubt = None
     for found, fits in candidates(text):
@@ -150,6 +152,15 @@ def examine(
         if n_fitting > n_strays:
             doubt = f"Not {found.kind}, because of {listing(words.sort(), most=3)}"
     return Format("text"), doubt
+
+
+def are_mostly_words(column: pl.Series, census: Census) -> bool:
+    """Both among the different values and among the rows."""
+    if not census.is_shaped.any():
+        return True
+    shaped = census.spellings.filter(census.is_shaped)
+    words = census.spellings.filter(census.is_present & ~census.is_shaped)
+    return len(words) > len(shaped) and count(column, words) > count(column, shaped)
 
 
 def candidates(text: pl.Series) -> Iterator[tuple[Format, pl.Series]]:
@@ -181,23 +192,23 @@ def are_strays(
     return is_varied or n_strays == len(words)
 
 
-def as_text(column: pl.Series, options: ReadOptions, spellings: pl.Series | None = None) -> Typed:
+def as_text(column: pl.Series, census: Census, missing: tuple[str, ...]) -> Typed:
     """Levels, each in its commonest spelling. Ids may differ by case alone, so they stay apart."""
-    found = Format("text", missing=options.missing)
-    spellings = spellings_of(column) if spellings is None else spellings
-    if not as_levels(spellings, found).equals(spellings):
+    found, spellings = Format("text", missing=missing), census.spellings
+    if not census.levels.equals(spellings):
         column = as_levels(column, found)
         gaps = spellings.filter(spellings.str.strip_chars().is_in(GAPS[1:])).str.strip_chars()
         decisions = [f"{listing(gaps.unique().sort())} read as missing"] if len(gaps) else []
         spellings = spellings_of(column)
     else:
         decisions = []
-    if not is_mostly_distinct(len(spellings), column):
-        column, merged = merge_spellings(column, spellings)
+    has_twins = census.keys.n_unique() < len(census.keys)
+    if has_twins and not is_mostly_distinct(len(spellings), column):
+        column, merged = merge_spellings(column)
         if merged:
             spellings = spellings_of(column)
             rarer, level = next(iter(merged.items()))
             decisions.append(f"Merged {counted(len(merged), 'spelling')}: {rarer!r} is {level!r}")
-    if "NA" in spellings:
+    if (spellings == "NA").any():
         decisions.append("'NA' kept as a level")
     return Typed(column, found._replace(truths=truth_pair(spellings)), (), tuple(decisions))

@@ -27,10 +27,8 @@ def find_levels(values: pl.Series) -> pl.Series:
     return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
 
 
-def merge_spellings(text: pl.Series, spellings: pl.Series) -> tuple[pl.Series, dict[str, str]]:
+def merge_spellings(text: pl.Series) -> tuple[pl.Series, dict[str, str]]:
     """The column with each level in its commonest spelling, and the spellings that gave way."""
-    if level_keys(spellings).n_unique() == len(spellings):
-        return text, {}
     rarer = commonest_spellings(text).filter(pl.col("spelling") != pl.col("level"))
     merged = dict(rarer.select("spelling", "level").iter_rows())
     return text.replace(merged), merged

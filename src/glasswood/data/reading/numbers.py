@@ -1,10 +1,13 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, $5, (12), 7%, 10,000+ and 3 kg."""
 
+import re
+
 import polars as pl
 
 from glasswood.data.reading.spellings import is_filled
 
 CODE = r"^0[0-9]+$|^[0-9]{19,}$"
+BARE_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR)"
 NUMBER_START = rf"^[-+(]? ?{CURRENCY}?[^A-Za-z]*\d"
 UNIT = r"[0-9](?: ([\p{L}°][\p{L}/²³]{0,7})|([a-z°µ][a-zCF/²³]{1,4}))$"
@@ -97,7 +100,7 @@ def are_codes(numbers: pl.Series) -> bool:
 def plain_numbers(text: pl.Series, chosen: str | None) -> tuple[pl.Series, str | None] | None:
     """The quick way, with the decimal mark, for a column of bare numbers and blanks. Else None."""
     head = text.drop_nulls().head(100)
-    if not head.str.contains(r"^-?[0-9]+(?:[.,][0-9]+)?$").any():
+    if not any(map(BARE_NUMBER.fullmatch, head.to_list())):
         return None
     marks, _ = weigh_marks(head)
     decimal = marks.pop() if len(marks) == 1 else None

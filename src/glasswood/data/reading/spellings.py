@@ -25,7 +25,7 @@ def few_words(spellings: pl.Series) -> dict[str, str]:
     """The spellings that are not blank, by their lower case; none if too many to be truths."""
     if len(spellings) > 2 * len(TRUTHS):
         return {}
-    words = {word.strip().lower(): word for word in spellings.drop_nulls().to_list()}
+    words = {word.strip().lower(): word for word in spellings.to_list() if word}
     return {key: word for key, word in words.items() if key not in BLANKS}
 
 
@@ -46,5 +46,7 @@ def truth_pair(levels: pl.Series) -> tuple[str, str] | None:
 
 
 def without(values: pl.Series, unwanted: list[str] | pl.Series) -> pl.Series:
+    if not len(unwanted):
+        return values
     is_unwanted = values.is_in(unwanted if isinstance(unwanted, list) else unwanted.implode())
     return values.set(is_unwanted.fill_null(False), None) if is_unwanted.any() else values
