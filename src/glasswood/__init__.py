@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 from glasswood.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
+    from glasswood.analysis.components import components
     from glasswood.analysis.inspection import inspect
+    from glasswood.analysis.tree import show_tree
     from glasswood.data.joining.specs import Join
     from glasswood.data.reading.loading import read
+    from glasswood.estimators.components import PCA
     from glasswood.estimators.encoder import Encoder
     from glasswood.estimators.forests import (
         ExtraTreesClassifier,
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from glasswood.study import Study
 
 __all__ = [
+    "PCA",
     "DataWarning",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
@@ -35,8 +39,10 @@ __all__ = [
     "RandomForestRegressor",
     "Result",
     "Study",
+    "components",
     "inspect",
     "read",
+    "show_tree",
 ]
 __version__ = "0.1.0"
 
@@ -51,8 +57,11 @@ _HOMES = {
     "RandomForestRegressor": "estimators.forests",
     "Join": "data.joining.specs",
     "Model": "models.model",
+    "PCA": "estimators.components",
     "Result": "results.result",
     "Study": "study",
+    "components": "analysis.components",
+    "show_tree": "analysis.tree",
     "inspect": "analysis.inspection",
     "read": "data.reading.loading",
 }

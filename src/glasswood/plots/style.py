@@ -32,11 +32,11 @@ STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def canvas(ax: Axes | None, height: float) -> Iterator[Axes]:
+def canvas(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[Axes]:
     """The given Axes, or new ones on a figure that pyplot knows nothing of."""
     with mpl.rc_context(STYLE):
         if ax is None:
-            ax = Figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
+            ax = Figure(figsize=(width, height), layout="constrained").add_subplot()
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[["left", "bottom"]].set_color(MUTED)
         ax.tick_params(colors=INK, length=0, pad=5)

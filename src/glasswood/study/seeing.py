@@ -1,8 +1,16 @@
 """What has the model learnt?"""
 
+from typing import Any
+
+from glasswood.analysis.boundary import Others, boundary
+from glasswood.analysis.components import Components, components_of
 from glasswood.analysis.dependence import dependence
 from glasswood.analysis.importance import importance
+from glasswood.analysis.tree import forest_tree, small_tree
+from glasswood.data.encoding.measures import MOST_LEVELS
+from glasswood.errors import InputError
 from glasswood.results.result import Result
+from glasswood.results.trees import Tree
 from glasswood.study.core import Core
 
 
@@ -14,3 +22,46 @@ class Seeing(Core):
     def dependence(self, column: str, *, rows: int = 500, points: int = 20) -> Result:
         """The mean prediction, in the target's own units, as one column takes a range of values."""
         return dependence(self._case, column, rows, points)
+
+    def components(
+        self,
+        n_components: float | None = None,
+        *,
+        standardise: bool | str = "auto",
+        one_hot: int = MOST_LEVELS,
+        image: tuple[int, ...] | None = None,
+    ) -> Components:
+        """The principal components of the training rows. `gw.components` describes the options."""
+        return components_of(self._case, n_components, standardise, one_hot, image)
+
+    def tree(
+        self, depth: int = 3, *, min_rows: int | None = None, member: int | None = None
+    ) -> Tree:
+        """A small tree fitted on the training rows, with at least `min_rows` in each leaf.
+
+        With `member`, the top of the forest's tree of that number, counted from 0.
+        """
+        if member is None:
+            return small_tree(self._case, depth, min_rows)
+        if min_rows is not None:
+            raise InputError("The forest's trees are already grown. Give min_rows or member.")
+        return forest_tree(self._case, depth, member)
+
+    def boundary(
+        self,
+        x: str,
+        y: str,
+        models: Any = None,
+        *,
+        others: Others = "average",
+        rows: int = 30,
+        points: int | None = None,
+    ) -> Result:
+        """The predicted class or value over two columns, with the training rows on top.
+
+        Args:
+            models: A scikit-learn estimator, or a list or dict of them, in place of the forest.
+            others: "average" over `rows` rows' other columns, or "drop" them and fit afresh.
+            points: The most cells along an axis of numbers or dates.
+        """
+        return boundary(self._case, x, y, models, others, rows, points)

@@ -1,0 +1,172 @@
+"""What does a model predict over two columns?"""
+
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.analysis.axes import make_axis
+from glasswood.analysis.case import Case
+from glasswood.analysis.dependence import followers
+from glasswood.analysis.phrases import score_in_words, series
+from glasswood.data.target import Target
+from glasswood.errors import InputError, check_count, listing
+from glasswood.estimators.parameters import check_choice
+from glasswood.models.model import Predictor
+from glasswood.models.rivals import fit_rival, name_models
+from glasswood.results.outcomes import MOST_POINTS, Outcomes
+from glasswood.results.regions import Regions
+from glasswood.wording import as_typed, counted, percent, rounded
+
+Others: TypeAlias = Literal["average", "drop"]
+
+COARSE, FINE, FINEST = 60, 120, 1_000
+"""Cells along an axis. A cell that is averaged takes many predictions, so there are fewer."""
+
+
+def boundary(
+    case: Case, x: str, y: str, models: Any, others: Others, rows: int, points: int | None
+) -> Regions:
+    check_pair(case, x, y)
+    named = None if models is None else name_models(models)
+    if check_choice("others", others, get_args(Others)) == "drop":
+        case = narrowed(case, x, y)
+    chosen = case.sample(len(case.training.targets), check_count("rows", rows))
+    if len(case.schema.names) == 2:
+        chosen = chosen[:1]
+    if points is None:
+        points = FINE if len(chosen) == 1 else COARSE
+    if check_count("points", points, least=2) > FINEST:
+        raise InputError(f"points can be at most {FINEST:,}, not {points:,}.")
+    (across, x_notes), (up, y_notes) = (
+        make_axis(case.schema, case.training.frame[name], points) for name in (x, y)
+    )
+    predictors: dict[str, Predictor] = (
+        {name: fit_rival(model, case.fitted) for name, model in named.items()}
+        if named
+        else {"forest": case.fitted.forest}
+    )
+    means = predict_cells(case, list(predictors.values()), across.grid, up.grid, chosen)
+    cells = up.grid.to_frame("y").join(
+        across.grid.to_frame("x"), how="cross", maintain_order="left_right"
+    )
+    table = pl.concat(
+        cells.select(pl.lit(name).alias("model"), "x", "y", **verdicts(case.target, mean))
+        for name, mean in zip(predictors, means, strict=True)
+    )
+    return Regions(
+        table=table,
+        headline=headline(table, case.target, x, y),
+        notes=(
+            *on_others(case, x, y, others, len(chosen)),
+            *x_notes,
+            *y_notes,
+            on_dots(across.places + up.places),
+        ),
+        across=across,
+        up=up,
+        scores={name: score_in_words(it, case.validation) for name, it in predictors.items()},
+        outcomes=Outcomes.of(case.target, case.training.targets),
+    )
+
+
+def check_pair(case: Case, x: str, y: str) -> None:
+    for name in x, y:
+        if name == case.target.name:
+            raise InputError(f"{name!r} is the target. Give two of the columns that predict it.")
+        case.schema.column(name)
+    if x == y:
+        raise InputError(f"x and y are both {x!r}. Give two different columns.")
+
+
+def narrowed(case: Case, x: str, y: str) -> Case:
+    """The same rows, with these two columns alone."""
+    data = case.learner.data
+    known = [*case.training.rows.frame.columns, *data.encoding.derive]
+    if past := [name for name in (x, y) if name not in known]:
+        raise InputError(
+            f"{listing(past)} cannot be had without the other columns. Leave out others."
+        )
+    encoding = replace(data.encoding, drop=[name for name in known if name not in (x, y)])
+    learner = replace(case.learner, data=replace(data, encoding=encoding), history=None)
+    fitted = learner.fit(case.training.rows)
+    return replace(case, fitted=fitted, validation=fitted.encode(case.validation.rows))
+
+
+def predict_cells(
+    case: Case, predictors: list[Predictor], xs: pl.Series, ys: pl.Series, chosen: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """Give the chosen rows each pair of values. Their means, as (models, cells, outputs)."""
+    schema, rows = case.schema, np.tile(chosen, len(xs))
+    features = np.ascontiguousarray(case.training.features[rows])
+    following = [schema.recipe.derived[name] for name in moving(case, xs.name, ys.name)]
+    columns = {
+        name: case.training.frame[name].gather(rows) for step in following for name in step.inputs
+    }
+    columns[xs.name] = xs.gather(np.arange(len(xs)).repeat(len(chosen)))
+    means = np.empty((len(predictors), len(ys), len(xs), case.target.n_outputs))
+    for line in range(len(ys)):
+        columns[ys.name] = ys.new_from_index(line, len(rows))
+        for step in following:
+            columns[step.name] = schema.recipe.derive(step.name, columns)
+        for name in xs.name, ys.name, *(step.name for step in following):
+            features[:, schema.features_of[name]] = schema.encode_column(columns[name])
+        for mean, predictor in zip(means, predictors, strict=True):
+            predicted = case.target.in_own_units(predictor.predict(features))
+            mean[line] = predicted.reshape(len(xs), len(chosen), -1).mean(axis=1)
+    return means.reshape(len(predictors), len(ys) * len(xs), -1)
+
+
+def moving(case: Case, x: str, y: str) -> list[str]:
+    """The other columns that are derived from these two, in the order of deriving."""
+    names = {step.name for name in (x, y) for step in followers(case.schema, name)[0]}
+    return [name for name in case.schema.recipe.derived if name in names - {x, y}]
+
+
+def verdicts(target: Target, means: NDArray[np.float64]) -> dict[str, pl.Series]:
+    if target.classes is None:
+        return {"prediction": pl.Series(means[:, 0])}
+    likeliest = target.classes.gather(means.argmax(axis=1))
+    return {"prediction": likeliest, "chance": pl.Series(means.max(axis=1))}
+
+
+def headline(table: pl.DataFrame, target: Target, x: str, y: str) -> str:
+    opening, n_models = f"Over {x} and {y}", table["model"].n_unique()
+    predictions = table["prediction"]
+    if target.classes is None:
+        low, high = map(rounded, predictions.sort().gather([0, -1]))
+        return f"{opening}, the predicted {target.name} runs from {low} to {high}."
+    if n_models > 1:
+        classes = predictions.rank("dense").to_numpy().reshape(n_models, -1)
+        agreed = percent(float((classes == classes[0]).all(axis=0).mean()))
+        return f"{opening}, the {n_models} models predict the same {target.name} on {agreed} of the map."
+    shares = predictions.value_counts(normalize=True).sort(
+        "proportion", "prediction", descending=True
+    )
+    parts = [f"{as_typed(name)} on {percent(share)}" for name, share in shares.head(3).rows()]
+    return f"{opening}, the likeliest {target.name} is {series(parts)} of the map."
+
+
+def on_others(case: Case, x: str, y: str, others: Others, n_rows: int) -> list[str]:
+    n_others = len(case.schema.names) - 2
+    if others == "drop":
+        return [f"Fitted afresh on {x} and {y} alone, with the other columns dropped."]
+    if not n_others:
+        return []
+    notes = [
+        f"Each cell is the mean over {counted(n_rows, 'training row')}, given its {x} and {y} and "
+        f"keeping their own {counted(n_others, 'other column')}. So a dot may differ from its "
+        "cell and yet be predicted well. To fit on these two alone, pass others='drop'."
+    ]
+    if derived := moving(case, x, y):
+        notes.append(f"Derived from these, {listing(derived)} changed too.")
+    return notes
+
+
+def on_dots(places: NDArray[np.float64]) -> str:
+    n_off = np.count_nonzero(np.isnan(places))
+    sampled = f"a sample of {MOST_POINTS:,} " * (len(places) - n_off > MOST_POINTS)
+    off = f" Missing or off the axes: {n_off:,} of {len(places):,}." * (n_off > 0)
+    return f"The dots are {sampled}training rows. Where there are none, a model guesses.{off}"

@@ -1,0 +1,238 @@
+"""Which few directions hold most of what the columns say?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from glasswood.analysis.basis import Basis, notes_on
+from glasswood.analysis.case import Case
+from glasswood.analysis.images import Shape, check_shape, guess_shape
+from glasswood.data.encoding.columns import Column
+from glasswood.data.encoding.measures import MOST_LEVELS, Measures, first_features, number_columns
+from glasswood.data.encoding.options import EncodeOptions
+from glasswood.data.encoding.schema import Schema
+from glasswood.data.reading.loading import load
+from glasswood.data.reading.options import ReadOptions
+from glasswood.data.target import FEW_WHOLE_NUMBERS
+from glasswood.errors import InputError, check_count, check_keywords, unknown_column
+from glasswood.estimators.inputs import as_frame, positional
+from glasswood.results.components import Loadings, Projection, Reconstruction, Scree
+from glasswood.results.outcomes import Outcomes
+from glasswood.wording import counted, percent
+
+N_PICTURES = 8
+MOST_TOLD, MOST_WORDED = 8, 100
+OPTIONS = ["drop", "categories", "order", "fill", "placeholders", "derive"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Components(Scree):
+    """Each `component` with its `share` of the variance, the `cumulative` share, and a `meaning`."""
+
+    basis: Basis
+    outcomes: Outcomes | None
+    image: Shape | None
+
+    def loadings(self) -> Loadings:
+        """The weight of each column in each chosen component."""
+        basis, loadings = self.basis, self.basis.loadings[: self.n_components]
+        labels = basis.labels if basis.labels["level"].count() else basis.labels.drop("level")
+        first, *others = [
+            f"PC{at + 1} {basis.contrast(at)}." for at in range(min(len(loadings), MOST_TOLD))
+        ]
+        return Loadings(
+            table=labels.hstack(by_component(loadings.T)),
+            headline=first,
+            notes=tuple(others),
+            names=basis.names,
+            shares=basis.shares[: len(loadings)],
+            image=self.image,
+        )
+
+    def projection(self, x: int = 1, y: int = 2) -> Projection:
+        """Each row's score on the chosen components, drawn on these two and coloured by the target."""
+        basis, pair = self.basis, [check_count("x", x) - 1, check_count("y", y) - 1]
+        if max(pair) >= len(basis.shares) or x == y:
+            raise InputError(
+                f"x and y must be two different components, not {x} and {y}. The table has "
+                f"{counted(len(basis.shares), 'component')}."
+            )
+        table = by_component(basis.matrix @ basis.loadings[: max(self.n_components, x, y)].T)
+        return Projection(
+            table=table.with_columns(target=self.outcomes.values) if self.outcomes else table,
+            headline=f"PC{x} and PC{y} show {percent(basis.shares[pair].sum())} of the variance.",
+            notes=tuple(f"PC{at + 1} {basis.contrast(at)}." for at in pair),
+            axes={f"PC{at + 1}": float(basis.shares[at]) for at in pair},
+            outcomes=self.outcomes,
+        )
+
+    def reconstruction(self, n_components: float | None = None) -> Reconstruction:
+        """The rows rebuilt from the first few components, in the columns' own units."""
+        basis, measures = self.basis, self.basis.measures
+        count = self.n_components if n_components is None else basis.count(n_components)
+        kept = basis.shares[:count] @ np.square(basis.loadings[:count])
+        whole = np.einsum("rm,rm->m", basis.matrix, basis.matrix)
+        by_column = (
+            basis.labels.with_columns(kept=kept, whole=whole / whole.sum())
+            .group_by("column", maintain_order=True)
+            .agg(pl.col("kept", "whole").sum())
+            .filter(pl.col("whole") > 0)
+        )
+        return Reconstruction(
+            table=measures.to_frame(measures.unscaled(basis.rebuilt(count, slice(None)))),
+            headline=f"Rebuilt from {counted(count, 'component')}, the rows keep "
+            f"{percent(min(1, kept.sum()))} of their variance.",
+            notes=tuple(measures.left_out),
+            kept=by_column.select("column", kept=(pl.col("kept") / pl.col("whole")).clip(0, 1)),
+            pictures=self._pictures(count) if self.image else {},
+        )
+
+    def _pictures(self, count: int) -> dict[str, NDArray[np.float64]]:
+        """A few rows as they are, and on the way to `count` components."""
+        assert self.image is not None
+        basis, n_rows = self.basis, len(self.basis.matrix)
+        rows = np.random.default_rng(0).choice(n_rows, min(n_rows, N_PICTURES), replace=False)
+        stages = {"Original": basis.matrix[rows]}
+        for some in count, max(1, count // 3), max(1, count // 10):
+            share = percent(min(1, basis.shares[:some].sum()))
+            stages[f"{counted(some, 'component')}\n{share}"] = basis.rebuilt(some, rows)
+        return {
+            name: basis.measures.unscaled(matrix).reshape(-1, *self.image)
+            for name, matrix in stages.items()
+        }
+
+
+def components(
+    data: Any,
+    n_components: float | None = None,
+    *,
+    target: Any = None,
+    standardise: bool | str = "auto",
+    one_hot: int = MOST_LEVELS,
+    image: Shape | None = None,
+    **options: Any,
+) -> Components:
+    """The principal components of a file, a frame, or an array of rows or of pictures.
+
+    Args:
+        n_components: A count, or a share of the variance to reach. By default, up to the elbow.
+        target: A column's name, or a value for each row. It only colours the projection.
+        standardise: Whether to scale each column to unit variance. "auto" does so unless the
+            columns seem to share a unit, as pixels do.
+        one_hot: Text of at most this many levels gets a flag for each. Other text is left out.
+        image: (height, width), if the rows are pictures. Square ones are recognised.
+        **options: Those of `gw.read`; and drop, categories, order, fill, placeholders and derive.
+    """
+    check_keywords("components", options, [*OPTIONS, *(it.name for it in fields(ReadOptions))])
+    if isinstance(data, np.ndarray) and data.ndim > 2 and data.size:
+        image, data = image or data.shape[1:], data.reshape(len(data), -1)
+    is_plain = isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "iuf"
+    if is_plain and data.size and not options and not isinstance(target, str):
+        columns, values, notes = number_columns(positional(data.shape[1])), data, list[str]()
+    else:
+        columns, values, target, notes = read_columns(data, target, options)
+    outcomes = None if target is None else outcomes_from(target, len(values))
+    return analyse(columns, values, outcomes, notes, n_components, standardise, one_hot, image)
+
+
+def components_of(
+    case: Case,
+    n_components: float | None,
+    standardise: bool | str,
+    one_hot: int,
+    image: Shape | None,
+) -> Components:
+    schema, features = case.schema, case.training.features
+    if schema.expansions:
+        schema = replace(schema, expansions={})
+        features = schema.features(case.training.frame)
+    outcomes = Outcomes.of(case.target, case.training.targets)
+    notes = [f"Found from the {counted(len(features), 'training row')}, without the target."]
+    values = first_features(schema, features)
+    return analyse(
+        schema.columns, values, outcomes, notes, n_components, standardise, one_hot, image
+    )
+
+
+def analyse(
+    columns: Sequence[Column],
+    values: NDArray[Any],
+    outcomes: Outcomes | None,
+    notes: list[str],
+    amount: float | None,
+    standardise: bool | str,
+    one_hot: int,
+    image: Shape | None,
+) -> Components:
+    if image is not None and standardise == "auto":
+        standardise = False
+    measures = Measures.fit(columns, values, standardise, one_hot)
+    basis = Basis.fit(measures, values)
+    if image is not None:
+        image = check_shape(image, len(measures.sources))
+    elif not measures.is_standardised:
+        image = guess_shape(basis.matrix)
+    count = basis.elbow if amount is None else basis.count(amount)
+    numbers, cumulative = np.arange(len(basis.shares)), basis.shares.cumsum().clip(max=1)
+    meanings = [basis.contrast(at) if at < max(count, MOST_WORDED) else None for at in numbers]
+    headline = (
+        f"{counted(count, 'component')} {'holds' if count == 1 else 'hold'} "
+        f"{percent(cumulative[count - 1])} of the variance of "
+        f"{counted(len(np.unique(measures.sources)), 'column')}"
+    )
+    ending = (
+        ", and there the curve bends"
+        if count == basis.elbow
+        else f"; the curve bends at {basis.elbow:,}"
+    )
+    table = {"component": numbers + 1, "share": basis.shares, "cumulative": cumulative}
+    return Components(
+        table=pl.DataFrame(table | {"meaning": meanings}),
+        headline=f"{headline}{ending}.",
+        notes=(*notes, *notes_on(measures, values, is_guessed=standardise == "auto")),
+        n_components=count,
+        elbow=basis.elbow,
+        basis=basis,
+        outcomes=outcomes,
+        image=image,
+    )
+
+
+def read_columns(
+    data: Any, target: Any, options: dict[str, Any]
+) -> tuple[tuple[Column, ...], NDArray[np.float64], Any, list[str]]:
+    """The columns, their values, the target's values if it is one of them, and notes."""
+    encoding = EncodeOptions(**{name: options[name] for name in options if name in OPTIONS})
+    reading = ReadOptions(**{name: options[name] for name in options if name not in OPTIONS})
+    is_grid = isinstance(data, np.ndarray) and data.ndim == 2 and data.size
+    frame, notes, formats = load(as_frame(data) if is_grid else data, reading)
+    if isinstance(target, str):
+        if target not in frame.columns:
+            raise unknown_column(target, frame.columns)
+        target, encoding = frame[target], replace(encoding, drop=[*encoding.drop, target])
+    schema = Schema.fit(frame, formats, encoding)
+    values = first_features(schema, schema.encode_with_notes(frame).features)
+    return schema.columns, values, target, notes
+
+
+def outcomes_from(target: Any, n_rows: int) -> Outcomes:
+    """Numbers colour by a scale, unless they are a few whole ones."""
+    if np.ndim(target) != 1 or len(target) != n_rows:
+        raise InputError(f"target must be a column's name, or a value for each of {n_rows:,} rows.")
+    name = str(getattr(target, "name", None) or "target")
+    values = load({name: target}, ReadOptions()).frame.to_series()
+    if values.dtype.is_temporal():
+        raise InputError(f"The target {name!r} holds times. Colour by numbers or classes.")
+    if not values.dtype.is_numeric():
+        return Outcomes(values, are_classes=True)
+    distinct = values.cast(pl.Float64).drop_nans().drop_nulls().unique()
+    are_few = len(distinct) <= FEW_WHOLE_NUMBERS and (distinct == distinct.round()).all()
+    return Outcomes(values.fill_nan(None) if values.dtype.is_float() else values, bool(are_few))
+
+
+def by_component(matrix: NDArray[np.float64]) -> pl.DataFrame:
+    return pl.DataFrame({f"PC{at + 1}": column for at, column in enumerate(matrix.T)})
