@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.phrases import truth_words
 from glasswood.data.encoding.columns import CategoryColumn, DateColumn, EmptyColumn, NumberColumn
 from glasswood.data.encoding.inverse import decode, is_plain_number
+from glasswood.data.encoding.kinds import narrowed
 from glasswood.data.encoding.schema import Schema
 from glasswood.errors import InputError
 from glasswood.results.regions import Axis
@@ -33,9 +33,7 @@ def make_axis(schema: Schema, values: pl.Series, points: int) -> tuple[Axis, lis
     if isinstance(column, EmptyColumn) or not len(present) or np.ptp(present) == 0:
         raise InputError(f"Column {column.name!r} does not vary. Choose another for the axis.")
     if column.kind.name == "truths":
-        return level_axis(
-            pl.Series(column.name, [False, True]), list(truth_words(schema, column.name)), codes
-        )
+        return level_axis(pl.Series(column.name, [False, True]), ["false", "true"], codes)
     return scale_axis(column, codes, *reach(present), points)
 
 
@@ -51,7 +49,7 @@ def level_axis(
     names = [*names, as_typed(None)]
     ticks = {float(cell): names[slot] for cell, slot in enumerate(kept)}
     grid = levels.extend_constant(None, 1).gather(kept)
-    n_met = np.count_nonzero(counts)
+    n_met = int(np.count_nonzero(counts))
     note = f"These are the {len(kept)} commonest of the {n_met:,} values of {levels.name}."
     return Axis(grid, cells, places[slots], ticks, are_levels=True), [note] * (n_met > len(kept))
 
@@ -80,14 +78,13 @@ def scale_axis(
 ) -> tuple[Axis, list[str]]:
     step, notes = (high - low) / (points - 1), []
     is_date = isinstance(column, DateColumn) and not column.ranks
-    is_whole = column.kind.name in ("integers", "dates") or bool(column.ranks)
-    if (
-        is_date and step > 2
-    ):  # or the days of the week would beat against the cells, in false stripes
+    is_whole = not (codes[np.abs(codes) < LARGEST] % 1).any()
+    if is_date and step > 2:
+        # Or the days of the week would beat against the cells, in false stripes.
         step = 7 * math.ceil(step / 7)
         notes = [f"The cells of {column.name} share one weekday, so that rhythm does not show."]
     elif is_whole or (is_date and step > 1 / 4):
-        step = math.ceil(step)
+        step = float(math.ceil(step))
     cells = low + step * np.arange(math.ceil((high - low) / step - 0.5) + 1.0)
     grid, ticks = decode(column, cells), None
     if not is_plain_number(column):
@@ -96,7 +93,7 @@ def scale_axis(
         if shown.dtype in (pl.Datetime, pl.Time) and not column.ranks and high - low > 0.05:
             shown = shown.dt.strftime("%H:%M" if shown.dtype == pl.Time else "%F %H:%M")
         ticks = {float(cells[mark]): as_typed(shown[int(mark)]) for mark in marks}
-    elif is_whole:
-        grid = grid.cast(pl.Int64)
+    elif column.kind.name == "integers":
+        grid = narrowed(grid.cast(pl.Int128))
     places = np.where((low <= codes) & (codes <= high), codes, np.nan)
     return Axis(grid, cells, places, ticks, are_levels=False), notes

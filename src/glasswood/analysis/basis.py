@@ -1,6 +1,5 @@
 """A table's principal components, and how to put them in words."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -10,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
+from glasswood.analysis.images import ZONES, Shape, zone_means
 from glasswood.analysis.phrases import series
-from glasswood.data.encoding.columns import CategoryColumn, Column, DateColumn
+from glasswood.data.encoding.columns import CategoryColumn, DateColumn
 from glasswood.data.encoding.measures import Measures
 from glasswood.errors import InputError, listing
 from glasswood.estimators.components import check_amount
@@ -83,25 +83,29 @@ class Basis:
             name if level is None else f"{name} = {level}" for name, level in self.labels.rows()
         ]
 
-    def contrast(self, component: int) -> str:
-        loadings = self.loadings[component]
+    def contrast(self, component: int, image: Shape | None) -> str:
+        """What a component sets against what: columns, or parts of the picture."""
+        names, loadings = self.names, self.loadings[component]
+        if image and min(image[:2]) >= 3:
+            names, loadings = ZONES, zone_means(loadings.reshape(image))
         sizes = np.abs(loadings)
         leading = np.flatnonzero(sizes >= LEADING * sizes.max())
         leading = leading[np.argsort(-sizes[leading].round(9), kind="stable")]
         high, low = (
-            series([self.names[at] for at in leading[sign * loadings[leading] > 0]], most=4)
-            for sign in (1, -1)
+            series([names[at] for at in leading[side].tolist()], most=4)
+            for side in (loadings[leading] > 0, loadings[leading] < 0)
         )
-        if low:
+        if high and low:
             return f"contrasts {high} with {low}"
-        return f"rises with {high} together" if len(leading) > 1 else f"is mostly {high}"
+        return f"falls with {low}" if low else f"rises with {high or 'no one part'}"
 
 
 def notes_on(measures: Measures, values: NDArray[Any], *, is_guessed: bool) -> list[str]:
     """What was done to the columns."""
     used, firsts = np.unique(measures.sources, return_index=True)
     varies, is_text = measures.scales[firsts] > 0, measures.levels[firsts] >= 0
-    columns: Sequence[Column] = [measures.columns[at] for at in used]
+    columns = [measures.columns[at] for at in used]
+    names = np.array([column.name for column in columns], object)
     n_gaps = np.isnan(values).sum(axis=0)[used] * (varies & ~is_text)
     remarks = {
         "never varying, so of no weight": ~varies,
@@ -114,7 +118,7 @@ def notes_on(measures: Measures, values: NDArray[Any], *, is_guessed: bool) -> l
         scaling_note(is_standardised=measures.is_standardised, is_guessed=is_guessed),
         *measures.left_out,
         *(
-            f"{listing((columns[at].name for at in np.flatnonzero(is_so)), most=5)}: {remark}."
+            f"{listing(names[is_so].tolist(), most=5)}: {remark}."
             for remark, is_so in remarks.items()
             if is_so.any()
         ),

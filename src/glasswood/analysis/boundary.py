@@ -20,7 +20,7 @@ from glasswood.results.outcomes import MOST_POINTS, Outcomes
 from glasswood.results.regions import Regions
 from glasswood.wording import as_typed, counted, percent, rounded
 
-Others: TypeAlias = Literal["average", "drop"]
+Others: TypeAlias = Literal["drop", "average"]
 
 COARSE, FINE, FINEST = 60, 120, 1_000
 """Cells along an axis. A cell that is averaged takes many predictions, so there are fewer."""
@@ -30,41 +30,28 @@ def boundary(
     case: Case, x: str, y: str, models: Any, others: Others, rows: int, points: int | None
 ) -> Regions:
     check_pair(case, x, y)
-    named = None if models is None else name_models(models)
-    if check_choice("others", others, get_args(Others)) == "drop":
-        case = narrowed(case, x, y)
+    named = {} if models is None else name_models(models)
+    notes, n_others = [], len(case.schema.names) - 2
     chosen = case.sample(len(case.training.targets), check_count("rows", rows))
-    if len(case.schema.names) == 2:
-        chosen = chosen[:1]
-    if points is None:
-        points = FINE if len(chosen) == 1 else COARSE
-    if check_count("points", points, least=2) > FINEST:
-        raise InputError(f"points can be at most {FINEST:,}, not {points:,}.")
+    if check_choice("others", others, get_args(Others)) == "drop" and n_others:
+        case, notes = on_two_columns(case, x, y), [dropping_note(x, y, n_others)]
+    elif n_others:
+        notes = averaging_notes(case, x, y, len(chosen))
+    is_averaged = len(case.schema.names) > 2
+    chosen = chosen if is_averaged else chosen[:1]
+    points = check_points(points, COARSE if is_averaged else FINE)
     (across, x_notes), (up, y_notes) = (
         make_axis(case.schema, case.training.frame[name], points) for name in (x, y)
     )
-    predictors: dict[str, Predictor] = (
-        {name: fit_rival(model, case.fitted) for name, model in named.items()}
-        if named
-        else {"forest": case.fitted.forest}
-    )
+    rivals = {name: fit_rival(model, case.fitted) for name, model in named.items()}
+    predictors = rivals or {"forest": case.fitted.forest}
     means = predict_cells(case, list(predictors.values()), across.grid, up.grid, chosen)
-    cells = up.grid.to_frame("y").join(
-        across.grid.to_frame("x"), how="cross", maintain_order="left_right"
-    )
-    table = pl.concat(
-        cells.select(pl.lit(name).alias("model"), "x", "y", **verdicts(case.target, mean))
-        for name, mean in zip(predictors, means, strict=True)
-    )
+    table = tabulate(case.target, across.grid, up.grid, dict(zip(predictors, means, strict=True)))
     return Regions(
         table=table,
         headline=headline(table, case.target, x, y),
-        notes=(
-            *on_others(case, x, y, others, len(chosen)),
-            *x_notes,
-            *y_notes,
-            on_dots(across.places + up.places),
-        ),
+        notes=(*notes, *x_notes, *y_notes, on_dots(across.places + up.places)),
+        is_averaged=is_averaged,
         across=across,
         up=up,
         scores={name: score_in_words(it, case.validation) for name, it in predictors.items()},
@@ -81,14 +68,18 @@ def check_pair(case: Case, x: str, y: str) -> None:
         raise InputError(f"x and y are both {x!r}. Give two different columns.")
 
 
-def narrowed(case: Case, x: str, y: str) -> Case:
+def check_points(points: int | None, default: int) -> int:
+    if points is not None and check_count("points", points, least=2) > FINEST:
+        raise InputError(f"points can be at most {FINEST:,}, not {points:,}.")
+    return points or default
+
+
+def on_two_columns(case: Case, x: str, y: str) -> Case:
     """The same rows, with these two columns alone."""
     data = case.learner.data
     known = [*case.training.rows.frame.columns, *data.encoding.derive]
     if past := [name for name in (x, y) if name not in known]:
-        raise InputError(
-            f"{listing(past)} cannot be had without the other columns. Leave out others."
-        )
+        raise InputError(f"{listing(past)} needs the other columns. Pass others='average'.")
     encoding = replace(data.encoding, drop=[name for name in known if name not in (x, y)])
     learner = replace(case.learner, data=replace(data, encoding=encoding), history=None)
     fitted = learner.fit(case.training.rows)
@@ -125,6 +116,16 @@ def moving(case: Case, x: str, y: str) -> list[str]:
     return [name for name in case.schema.recipe.derived if name in names - {x, y}]
 
 
+def tabulate(
+    target: Target, xs: pl.Series, ys: pl.Series, means: dict[str, NDArray[np.float64]]
+) -> pl.DataFrame:
+    cells = ys.to_frame("y").join(xs.to_frame("x"), how="cross", maintain_order="left_right")
+    return pl.concat(
+        cells.select(pl.lit(name).alias("model"), "x", "y", **verdicts(target, mean))
+        for name, mean in means.items()
+    )
+
+
 def verdicts(target: Target, means: NDArray[np.float64]) -> dict[str, pl.Series]:
     if target.classes is None:
         return {"prediction": pl.Series(means[:, 0])}
@@ -141,7 +142,7 @@ def headline(table: pl.DataFrame, target: Target, x: str, y: str) -> str:
     if n_models > 1:
         classes = predictions.rank("dense").to_numpy().reshape(n_models, -1)
         agreed = percent(float((classes == classes[0]).all(axis=0).mean()))
-        return f"{opening}, the {n_models} models predict the same {target.name} on {agreed} of the map."
+        return f"{opening}, the models agree on {target.name} in {agreed} of the map."
     shares = predictions.value_counts(normalize=True).sort(
         "proportion", "prediction", descending=True
     )
@@ -149,16 +150,17 @@ def headline(table: pl.DataFrame, target: Target, x: str, y: str) -> str:
     return f"{opening}, the likeliest {target.name} is {series(parts)} of the map."
 
 
-def on_others(case: Case, x: str, y: str, others: Others, n_rows: int) -> list[str]:
-    n_others = len(case.schema.names) - 2
-    if others == "drop":
-        return [f"Fitted afresh on {x} and {y} alone, with the other columns dropped."]
-    if not n_others:
-        return []
+def dropping_note(x: str, y: str, n_others: int) -> str:
+    return (
+        f"Fitted afresh on {x} and {y} alone, without the {counted(n_others, 'other column')}. "
+        "To keep those, and average over them, pass others='average'."
+    )
+
+
+def averaging_notes(case: Case, x: str, y: str, n_rows: int) -> list[str]:
     notes = [
-        f"Each cell is the mean over {counted(n_rows, 'training row')}, given its {x} and {y} and "
-        f"keeping their own {counted(n_others, 'other column')}. So a dot may differ from its "
-        "cell and yet be predicted well. To fit on these two alone, pass others='drop'."
+        f"Each cell is a mean over {counted(n_rows, 'training row')}, which take its {x} and {y} "
+        "and keep their other values. So a dot may differ from its cell and yet be predicted well."
     ]
     if derived := moving(case, x, y):
         notes.append(f"Derived from these, {listing(derived)} changed too.")
@@ -166,7 +168,7 @@ def on_others(case: Case, x: str, y: str, others: Others, n_rows: int) -> list[s
 
 
 def on_dots(places: NDArray[np.float64]) -> str:
-    n_off = np.count_nonzero(np.isnan(places))
+    n_off = int(np.isnan(places).sum())
     sampled = f"a sample of {MOST_POINTS:,} " * (len(places) - n_off > MOST_POINTS)
     off = f" Missing or off the axes: {n_off:,} of {len(places):,}." * (n_off > 0)
     return f"The dots are {sampled}training rows. Where there are none, a model guesses.{off}"

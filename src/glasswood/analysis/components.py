@@ -31,7 +31,7 @@ OPTIONS = ["drop", "categories", "order", "fill", "placeholders", "derive"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Components(Scree):
-    """Each `component` with its `share` of the variance, the `cumulative` share, and a `meaning`."""
+    """Each `component` with its `share` of variance, the `cumulative` share and its `meaning`."""
 
     basis: Basis
     outcomes: Outcomes | None
@@ -41,9 +41,7 @@ class Components(Scree):
         """The weight of each column in each chosen component."""
         basis, loadings = self.basis, self.basis.loadings[: self.n_components]
         labels = basis.labels if basis.labels["level"].count() else basis.labels.drop("level")
-        first, *others = [
-            f"PC{at + 1} {basis.contrast(at)}." for at in range(min(len(loadings), MOST_TOLD))
-        ]
+        first, *others = map(self._sentence, range(min(len(loadings), MOST_TOLD)))
         return Loadings(
             table=labels.hstack(by_component(loadings.T)),
             headline=first,
@@ -54,7 +52,7 @@ class Components(Scree):
         )
 
     def projection(self, x: int = 1, y: int = 2) -> Projection:
-        """Each row's score on the chosen components, drawn on these two and coloured by the target."""
+        """Each row's scores, drawn on these two components and coloured by the target."""
         basis, pair = self.basis, [check_count("x", x) - 1, check_count("y", y) - 1]
         if max(pair) >= len(basis.shares) or x == y:
             raise InputError(
@@ -65,7 +63,7 @@ class Components(Scree):
         return Projection(
             table=table.with_columns(target=self.outcomes.values) if self.outcomes else table,
             headline=f"PC{x} and PC{y} show {percent(basis.shares[pair].sum())} of the variance.",
-            notes=tuple(f"PC{at + 1} {basis.contrast(at)}." for at in pair),
+            notes=tuple(map(self._sentence, pair)),
             axes={f"PC{at + 1}": float(basis.shares[at]) for at in pair},
             outcomes=self.outcomes,
         )
@@ -90,6 +88,9 @@ class Components(Scree):
             kept=by_column.select("column", kept=(pl.col("kept") / pl.col("whole")).clip(0, 1)),
             pictures=self._pictures(count) if self.image else {},
         )
+
+    def _sentence(self, component: int) -> str:
+        return f"PC{component + 1} {self.basis.contrast(component, self.image)}."
 
     def _pictures(self, count: int) -> dict[str, NDArray[np.float64]]:
         """A few rows as they are, and on the way to `count` components."""
@@ -177,22 +178,16 @@ def analyse(
     elif not measures.is_standardised:
         image = guess_shape(basis.matrix)
     count = basis.elbow if amount is None else basis.count(amount)
-    numbers, cumulative = np.arange(len(basis.shares)), basis.shares.cumsum().clip(max=1)
-    meanings = [basis.contrast(at) if at < max(count, MOST_WORDED) else None for at in numbers]
-    headline = (
-        f"{counted(count, 'component')} {'holds' if count == 1 else 'hold'} "
-        f"{percent(cumulative[count - 1])} of the variance of "
-        f"{counted(len(np.unique(measures.sources)), 'column')}"
-    )
-    ending = (
-        ", and there the curve bends"
-        if count == basis.elbow
-        else f"; the curve bends at {basis.elbow:,}"
-    )
-    table = {"component": numbers + 1, "share": basis.shares, "cumulative": cumulative}
+    numbers, worded = range(len(basis.shares)), max(count, MOST_WORDED)
+    table = {
+        "component": [at + 1 for at in numbers],
+        "share": basis.shares,
+        "cumulative": basis.shares.cumsum().clip(max=1),
+        "meaning": [basis.contrast(at, image) if at < worded else None for at in numbers],
+    }
     return Components(
-        table=pl.DataFrame(table | {"meaning": meanings}),
-        headline=f"{headline}{ending}.",
+        table=pl.DataFrame(table),
+        headline=headline(basis, count),
         notes=(*notes, *notes_on(measures, values, is_guessed=standardise == "auto")),
         n_components=count,
         elbow=basis.elbow,
@@ -200,6 +195,16 @@ def analyse(
         outcomes=outcomes,
         image=image,
     )
+
+
+def headline(basis: Basis, count: int) -> str:
+    held = (
+        f"{counted(count, 'component')} {'holds' if count == 1 else 'hold'} "
+        f"{percent(min(1, basis.shares[:count].sum()))} of the variance of "
+        f"{counted(len(np.unique(basis.measures.sources)), 'column')}"
+    )
+    where = "there" if count == basis.elbow else f"at {basis.elbow:,}"
+    return f"{held}; the curve's elbow is {where}."
 
 
 def read_columns(

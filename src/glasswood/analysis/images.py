@@ -14,6 +14,15 @@ Shape: TypeAlias = tuple[int, ...]
 SMALLEST_SIDE = 8
 ROWS_LOOKED_AT = 500
 CLOSER = 0.75
+ZONES = [
+    f"the {zone}"
+    for line in (
+        ("top left", "top", "top right"),
+        ("left", "centre", "right"),
+        ("bottom left", "bottom", "bottom right"),
+    )
+    for zone in line
+]
 
 
 def guess_shape(pixels: NDArray[Any]) -> Shape | None:
@@ -24,6 +33,11 @@ def guess_shape(pixels: NDArray[Any]) -> Shape | None:
     some = pixels[:: max(1, len(pixels) // ROWS_LOOKED_AT)]
     below, along = (np.square(some[:, lag:] - some[:, :-lag]).mean() for lag in (side, side // 2))
     return (side, side) if below < CLOSER * along else None
+
+
+def zone_means(picture: NDArray[np.float64]) -> NDArray[np.float64]:
+    bands = np.array_split(picture, 3)
+    return np.array([zone.mean() for band in bands for zone in np.array_split(band, 3, axis=1)])
 
 
 def check_shape(given: Any, n_columns: int) -> Shape:

@@ -47,7 +47,7 @@ class Node(NamedTuple):
     goes_on: bool  # in the tree itself, if not here
 
 
-def describe(forest: Forest, member: int, depth: int, sample: Sample, note: str) -> Tree:
+def describe(forest: Forest, member: int, depth: int, sample: Sample, *notes: str) -> Tree:
     if check_count("member", member, least=0) >= forest.n_trees:
         raise InputError(f"member must be from 0 to {forest.n_trees - 1}, not {member}.")
     nodes, target = list(walk(forest, member, depth, sample)), sample.target
@@ -72,7 +72,7 @@ def describe(forest: Forest, member: int, depth: int, sample: Sample, note: str)
     return Tree(
         table=table,
         headline=headline(table, briefs, quantity),
-        notes=(note, *caveats(nodes, depth, target, is_cut=briefs != table["rule"].to_list())),
+        notes=(*notes, *caveats(nodes, depth, target, is_cut=briefs != table["rule"].to_list())),
         briefs=briefs,
         target=target,
         quantity=quantity,
@@ -130,7 +130,8 @@ def headline(table: pl.DataFrame, briefs: list[str], quantity: str) -> str:
     if len(table) == 1:
         return "The tree has no split, so it predicts the same for every row."
     leaves = table.filter("is_leaf")
-    opening = f"The tree first asks whether {briefs[1]}"
+    firsts = [briefs[node] for node in table.filter(pl.col("depth") == 1)["node"]]
+    opening = f"The tree first asks whether {min(firsts, key=len)}"
     if "counts" in table.columns:
         right = sum(max(counts.values()) for counts in leaves["counts"]) / table["rows"][0]
         return f"{opening}; {percent(right)} of rows are of their leaf's commonest class."

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from glasswood.analysis.metrics import r_squared
-from glasswood.data.encoding.schema import Schema
 from glasswood.errors import listing
 from glasswood.models.learner import Part
 from glasswood.models.model import Predictor
@@ -17,17 +16,6 @@ class Unquoted(str):
 def series(words: Iterable[str], joiner: str = "and", most: int = 12) -> str:
     """a, b and c."""
     return listing(map(Unquoted, words), joiner, most)
-
-
-def shortened(text: str, most: int) -> str:
-    """A long name loses its middle, since ends tell names apart."""
-    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
-
-
-def truth_words(schema: Schema, name: str) -> tuple[str, str]:
-    """False and true, as the column spells them."""
-    written = schema.formats.get(name)
-    return (written and written.truths) or ("false", "true")
 
 
 def score_in_words(predictor: Predictor, part: Part) -> str:

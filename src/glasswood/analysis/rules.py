@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.phrases import series, shortened, truth_words
+from glasswood.analysis.phrases import series
 from glasswood.data.encoding.columns import CategoryColumn, Column, DateColumn, NumberColumn
 from glasswood.data.encoding.inverse import decode, is_plain_number
 from glasswood.data.encoding.schema import Schema
 from glasswood.forest.orders import level_numbers
-from glasswood.wording import as_typed, printable
+from glasswood.wording import as_typed, printable, shortened
 
 CYCLES: dict[str, tuple[str, list[str]]] = {
     "weekday": ("is on a {}", list(calendar.day_name)),
@@ -24,10 +24,12 @@ CYCLES: dict[str, tuple[str, list[str]]] = {
     "day": ("is on day {} of the month", [str(day) for day in range(1, 32)]),
     "day of year": ("is on day {} of the year", [str(day) for day in range(1, 367)]),
 }
-MISREAD = re.compile(r"""[,'"]|\b(or|nor|missing)\b|^(not|none of) |^\d+ more$""")
+MISREAD = re.compile(r"""[,'"]|\b(or|nor|missing)\b|^not  |^\d+ more$""")
 """A level that would pass for part of the sentence is quoted."""
 
-FEW_LEVELS, BRIEF = 3, 56
+FEW_LEVELS = 3
+BRIEF = 40
+"""The letters of levels that a brief rule lists."""
 
 
 class Question(NamedTuple):
@@ -70,7 +72,7 @@ class Rule(NamedTuple):
             return text
         if self.takes_missing:
             return f"{text}, or missing"
-        return f"{text}, nor missing" if words.startswith(("is not", "is none")) else text
+        return f"{text}, nor missing" if words.startswith("is not") else text
 
 
 class Reader:
@@ -107,8 +109,7 @@ class Reader:
             return IS_PRESENT, IS_MISSING
         assert isinstance(column, NumberColumn | DateColumn)
         if column.kind.name == "truths":
-            words = truth_words(self.schema, column.name)
-            return Test(f"is {words[0]}"), Test(f"is {words[1]}")
+            return Test("is false"), Test("is true")
         if is_plain_number(column):
             is_whole = column.kind.name == "integers" and math.isfinite(cut)
             number = math.floor(cut) if is_whole else short_cut(cut, codes)
@@ -142,7 +143,7 @@ def level_tests(
         if not (own and other):
             return IS_PRESENT if own else IS_MISSING
         if len(own) > FEW_LEVELS >= len(other):
-            return Test("is not" if len(other) == 1 else "is none of", other)
+            return Test("is not", other)
         return Test("is", own)
 
     return test(sides[0], sides[1]), test(sides[1], sides[0])

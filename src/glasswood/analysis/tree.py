@@ -12,13 +12,15 @@ from sklearn.utils.validation import check_is_fitted
 from glasswood.analysis.case import Case
 from glasswood.analysis.nodes import Sample, describe
 from glasswood.analysis.phrases import score_in_words
+from glasswood.data.encoding.expansion import count_unordered_levels
 from glasswood.data.encoding.measures import number_columns
 from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.encoding.schema import Schema, warn
 from glasswood.data.reading.frames import is_frame
 from glasswood.data.target import Target
-from glasswood.errors import InputError, check_count
+from glasswood.errors import InputError, check_count, listing
 from glasswood.estimators.inputs import like_first_array, positional
+from glasswood.models.learner import Part
 from glasswood.results.trees import Tree
 from glasswood.wording import counted
 
@@ -29,7 +31,7 @@ LEAF_SHARE, LARGEST_LEAF = 1 / 200, 100
 INHERITED = "criterion", "n_jobs", "random_state"
 
 
-def small_tree(case: Case, depth: int, min_rows: int | None) -> Tree:
+def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -> Tree:
     learner, n_rows = case.learner, len(case.training.targets)
     if min_rows is None:
         min_rows = min(max(1, int(LEAF_SHARE * n_rows)), LARGEST_LEAF)
@@ -39,12 +41,30 @@ def small_tree(case: Case, depth: int, min_rows: int | None) -> Tree:
         "max_depth": check_depth(depth),
         "min_samples_leaf": check_count("min_rows", min_rows),
     }
-    tree = replace(case.fitted, learner=replace(learner, forest=settings)).forest
-    note = (
+    training, left_out = without_long_lists(case, check_count("most_levels", most_levels))
+    tree = replace(case.fitted, learner=replace(learner, forest=settings), training=training).forest
+    notes = [
         f"This tree is not one of the forest's. It was fitted on the {n_rows:,} training rows, and "
         f"has {score_in_words(tree, case.validation)} on the validation rows."
-    )
-    return describe(tree.forest, 0, depth, Sample.of(case), note)
+    ]
+    if left_out:
+        notes.append(
+            f"It does without {listing(left_out, most=4)}: rules on over {most_levels:,} levels "
+            "are hard to read. To allow them, raise most_levels."
+        )
+    return describe(tree.forest, 0, depth, Sample.of(case), *notes)
+
+
+def without_long_lists(case: Case, most_levels: int) -> tuple[Part, list[str]]:
+    """The training rows with text of too many levels blanked, unless there is nothing else."""
+    columns, training = case.schema.columns, case.training
+    names = [column.name for column in columns if count_unordered_levels(column) > most_levels]
+    if len(names) in (0, len(columns)):
+        return training, []
+    features = training.features.copy(order="K")
+    for name in names:
+        features[:, case.schema.features_of[name]] = 0
+    return training._replace(features=features), names
 
 
 def forest_tree(case: Case, depth: int, member: int) -> Tree:

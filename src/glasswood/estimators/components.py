@@ -53,16 +53,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TakesTables):  # ty
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float64]:
-        matrix = self._fit(X)
-        return matrix @ self.components_.T / self._spreads
+        return self._scores(self._fit(X))
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         features = self._features(X)
-        matrix = self.measures_.apply(first_features(self.schema_, features))
-        return matrix @ self.components_.T / self._spreads
+        return self._scores(self.measures_.apply(first_features(self.schema_, features)))
 
     def inverse_transform(self, X: Any) -> Any:
-        """Rows in their own units: an array if every column held numbers, or else a Polars frame."""
+        """Rows in their own units: an array if all columns held numbers, or else a Polars frame."""
         check_is_fitted(self)
         scores, measures = check_array(X), self.measures_
         if scores.shape[1] != self.n_components_:
@@ -87,12 +85,17 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TakesTables):  # ty
             self.n_components, svd_solver=self.svd_solver, random_state=self.random_state
         ).fit(matrix)
         self.mean_ = self.measures_.means
-        vars(self).update({name: getattr(fitted, name) for name in SHARED})
+        for name in SHARED:
+            setattr(self, name, getattr(fitted, name))
         return matrix
+
+    def _scores(self, matrix: NDArray[np.float64]) -> NDArray[np.float64]:
+        scores: NDArray[np.float64] = matrix @ self.components_.T / self._spreads
+        return scores
 
     @property
     def _spreads(self) -> NDArray[np.float64]:
-        """What the scores are divided by. Whitening must not blow up a component of rounding error."""
+        """What scores are divided by. Whitening must not blow up a component of rounding error."""
         spreads = np.sqrt(self.explained_variance_)
         return np.where(self.whiten & (spreads > 1e-7 * spreads[0]), spreads, 1.0)
 

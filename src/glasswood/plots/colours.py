@@ -23,8 +23,9 @@ TAIL = 0.02
 class ClassColours:
     """A colour for each of the commonest classes, and grey for the rest."""
 
-    def __init__(self, values: pl.Series) -> None:
-        counts = values.alias("class").drop_nulls().value_counts()
+    def __init__(self, values: pl.Series, weights: NDArray[np.float64] | None = None) -> None:
+        rows = values.to_frame("class").with_columns(count=1 if weights is None else weights)
+        counts = rows.drop_nulls().group_by("class").sum()
         ranked = counts.sort("count", "class", descending=[True, False])["class"]
         self.name, self.classes = values.name, ranked.head(len(HUES)).sort().to_list()
         self._hues = dict(zip(self.classes, HUES, strict=False))
@@ -77,7 +78,9 @@ class ScaleColours:
             self._scale, place, extend="both", format=tick_format(is_share=False)
         )
         if self._is_log:
-            steps = self._scale.norm.inverse(np.linspace(0.05, 0.95, 5))
+            steps = np.expm1(
+                np.quantile(np.log1p(self._scale.get_clim()), np.linspace(0.05, 0.95, 5))
+            )
             bar.set_ticks([float(f"{step:.2g}") for step in steps])
         bar.set_label(label(self.name, 40), color=INK)
         place.spines[:].set_visible(False)

@@ -64,12 +64,16 @@ def draw_scree(
 
 
 def draw_loadings(
-    ax: Axes | None, names: Sequence[str], titles: Sequence[str], weights: NDArray[np.float64]
+    ax: Axes | None,
+    names: Sequence[str],
+    titles: Sequence[str],
+    weights: NDArray[np.float64],
+    n_all: int,
 ) -> Axes:
     """`weights` are (names, titles)."""
     labels, largest = [label(name) for name in names], np.abs(weights).max()
     n_lines = max(text.count("\n") for text in labels) + 1
-    with canvas(ax, height=0.7 + (0.11 + 0.15 * n_lines) * len(names)) as ax:
+    with canvas(ax, height=0.9 + (0.11 + 0.15 * n_lines) * len(names)) as ax:
         ax.pcolormesh(weights, cmap=SIGNED, vmin=-largest, vmax=largest, edgecolors="white", lw=1)
         for (row, column), weight in np.ndenumerate(weights):
             colour = "white" if abs(weight) > 0.7 * largest else INK
@@ -79,6 +83,8 @@ def draw_loadings(
         ax.set_yticks(np.arange(len(names)) + 0.5, labels)
         ax.set(xlim=(0, max(len(titles), 4)), ylim=(len(names), 0))
         ax.tick_params(labeltop=True, labelbottom=False)
+        if n_all > len(names):
+            ax.set_xlabel(f"The {len(names)} heaviest of {n_all:,} loadings", loc="left", color=INK)
         ax.spines[:].set_visible(False)
     return ax
 

@@ -3,24 +3,29 @@
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from numpy.typing import NDArray
 
 from glasswood.plots.colours import ClassColours
-from glasswood.plots.style import INK, MUTED, canvas
-from glasswood.wording import printable
+from glasswood.plots.style import ACCENT, INK, MUTED, canvas
+from glasswood.wording import printable, shortened
 
 BOX, ACROSS, BETWEEN = 1.9, 2.14, 0.09
 LINE, PAD, STRIPE = 0.145, 0.06, 0.06
 KEY = 1.4
-FONT, SMALL = 8.0, 7.0
+FONT, BOLD, SMALL = 8.0, 7.6, 7.0
 LETTERS = 27
 """In a line, if they are of the usual width."""
 
 FAINT = "#5d6c78"
+
+
+Stripe: TypeAlias = list[tuple[float, Any]]
+"""Shares of a box's width, and their colours."""
 
 
 class Box(NamedTuple):
@@ -29,7 +34,7 @@ class Box(NamedTuple):
     rule: str
     figures: Sequence[tuple[str, str]]  # a name and a number on each line
     footing: tuple[str, str]
-    stripe: Sequence[tuple[float, Any]]  # shares of the width, and their colours
+    stripe: Stripe
 
     @property
     def heading(self) -> list[str]:
@@ -42,8 +47,19 @@ class Box(NamedTuple):
         return LINE * (len(self.heading) + len(self.figures) + 1) + 2 * PAD + STRIPE
 
 
-def draw_tree(ax: Axes | None, boxes: Mapping[int, Box], key: ClassColours | None) -> Axes:
-    """`boxes` start with the root, and each comes before its children."""
+def value_stripes(values: NDArray[np.float64]) -> list[Stripe]:
+    """Bars from zero, or from the lowest value if that is below it."""
+    low = min(0, np.nanmin(values))
+    shares = np.nan_to_num((values - low) / (np.nanmax(values) - low or 1))
+    return [[(share, ACCENT)] for share in shares]
+
+
+def class_stripes(shares: NDArray[np.float64], hues: NDArray[np.float64]) -> list[Stripe]:
+    return [list(zip(row[row > 0], hues[row > 0], strict=True)) for row in shares]
+
+
+def lay_out(boxes: Mapping[int, Box]) -> tuple[dict[int, float], float]:
+    """How far down the middle of each box is, and the height of them all."""
     middles: dict[int, float] = {}
     children: dict[int | None, list[int]] = {}
     for number, box in boxes.items():
@@ -59,14 +75,19 @@ def draw_tree(ax: Axes | None, boxes: Mapping[int, Box], key: ClassColours | Non
         middles[number] = float(np.clip(between, top + half, bottom - half))
         return bottom
 
-    height = max(place(0, 0), 0.5 + 0.18 * len(key.classes) if key else 0)
+    return middles, place(0, 0)
+
+
+def draw_tree(ax: Axes | None, boxes: Mapping[int, Box], key: ClassColours | None) -> Axes:
+    """`boxes` start with the root, and each comes before its children."""
+    middles, height = lay_out(boxes)
+    height = max(height, 0.6 + 0.22 * len(key.classes) if key else 0)
     width = ACROSS * max(box.depth for box in boxes.values()) + BOX + KEY * bool(key)
     is_own = ax is None
     with canvas(ax, height + 0.1, width + 0.1) as ax:
         ax.set(xlim=(-0.01, width + 0.01), ylim=(height, 0))
         ax.set_axis_off()
-        inches = ax.bbox.size / ax.figure.dpi
-        zoom = 1 if is_own else min(inches[0] / width, inches[1] / height)
+        zoom = 1 if is_own else min(ax.bbox.width / width, ax.bbox.height / height) / ax.figure.dpi
         for number, box in boxes.items():
             left, middle = ACROSS * box.depth, middles[number]
             draw_box(ax, box, left, middle - box.height / 2, zoom)
@@ -97,14 +118,19 @@ def draw_box(ax: Axes, box: Box, left: float, top: float, zoom: float) -> None:
 
     heading = box.heading
     for line, text in enumerate(heading):
-        write(line, text, "left", color=INK, size=(FONT - 0.4) * zoom, weight="bold")
-    for line, (name, number) in enumerate(box.figures, len(heading)):
-        name = printable(name)
-        room = max(4, letters_that_fit(name, LETTERS + 2 - len(number)))
-        name = (
-            name if len(name) <= room else f"{name[: room - room // 3 - 1]}…{name[-(room // 3) :]}"
+        write(
+            line,
+            text,
+            "left",
+            color=INK,
+            size=BOLD * zoom * min(1, LETTERS / breadth(text)),
+            weight="bold",
         )
-        write(line, name, "left", color=INK, size=FONT * zoom)
+    for line, (name, number) in enumerate(box.figures, len(heading)):
+        room = LETTERS - 1 - breadth(number)
+        name = shortened(printable(name), max(6, letters_that_fit(name, int(1.15 * room))))
+        size = FONT * zoom * min(1, max(6, room) / breadth(name))
+        write(line, name, "left", color=INK, size=size)
         write(line, number, "right", color=INK, size=FONT * zoom)
     size = SMALL * zoom * min(1, 30 / len("".join(box.footing)))
     for text, side in zip(box.footing, ("left", "right"), strict=True):
@@ -112,13 +138,15 @@ def draw_box(ax: Axes, box: Box, left: float, top: float, zoom: float) -> None:
 
 
 def letters_that_fit(text: str, usual: int) -> int:
-    """Fonts differ between readers, so widths can only be reckoned roughly."""
-    widths = [
-        1.7
-        if letter in "MWmw@%" or unicodedata.east_asian_width(letter) in "WF"
-        else 1.2
-        if letter.isupper() or letter.isdigit()
-        else 0.93
-        for letter in text
-    ]
-    return int(usual / max(1, np.mean(widths or [1])))
+    return int(usual / max(1, breadth(text) / max(1, len(text))))
+
+
+def breadth(text: str) -> float:
+    """In letters of the usual width. Fonts differ between readers, so this can only be rough."""
+
+    def of(letter: str) -> float:
+        if letter in "MWmw@%…" or unicodedata.east_asian_width(letter) in "WF":
+            return 1.7
+        return 1.2 if letter.isupper() or letter.isdigit() else 0.6 if letter in " ,.il" else 1
+
+    return max(1, sum(map(of, text)))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_SHOWN = 8
+SLIGHT = 0.1
 FEWEST_ON_CURVE = 20
 
 
@@ -27,7 +28,7 @@ class Scree(Result):
 
     @property
     def shown(self) -> pl.DataFrame:
-        return in_percent(self.table.head(self.n_components), "share", "cumulative")
+        return in_percent(self.table.head(max(self.n_components, 5)), "share", "cumulative")
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from glasswood.plots.components import draw_scree
@@ -47,14 +48,22 @@ class Loadings(Result):
 
     @property
     def shown(self) -> pl.DataFrame:
-        """The columns that weigh most in the first few components."""
+        names, weights = self._heaviest()
+        columns = {
+            f"PC{at + 1}": [f"{it:z.3f}" for it in part] for at, part in enumerate(weights.T)
+        }
+        return pl.DataFrame({"column": names, **columns})
+
+    def _heaviest(self) -> tuple[list[str], NDArray[np.float64]]:
+        """The columns that weigh most in the first few components, grouped by where they do."""
         weights = self._weights[:, :MOST_SHOWN]
         sizes = np.abs(weights)
         ranks = (-sizes).argsort(axis=0, kind="stable").argsort(axis=0).min(axis=1)
         rows = np.argsort(ranks, kind="stable")[: self.terminal_rows]
+        if len(rows) > MOST_BARS:
+            rows = rows[sizes[rows].max(axis=1) >= SLIGHT * sizes.max()]
         rows = rows[np.lexsort((-sizes[rows].max(axis=1), sizes[rows].argmax(axis=1)))]
-        columns = {f"PC{at + 1}": part.round(3) + 0.0 for at, part in enumerate(weights[rows].T)}
-        return pl.DataFrame({"column": [self.names[row] for row in rows], **columns})
+        return [self.names[row] for row in rows.tolist()], weights[rows]
 
     @property
     def _weights(self) -> NDArray[np.float64]:
@@ -66,9 +75,8 @@ class Loadings(Result):
         titles = [f"PC{at + 1}\n{percent(share)}" for at, share in enumerate(self.shares)]
         if self.image:
             return draw_patterns(ax, self._weights.T.reshape(-1, *self.image), titles)
-        shown = self.shown
-        weights = shown[:, 1:].to_numpy()
-        return draw_loadings(ax, shown["column"].to_list(), titles[: weights.shape[1]], weights)
+        names, weights = self._heaviest()
+        return draw_loadings(ax, names, titles[: weights.shape[1]], weights, len(self.names))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -118,10 +126,10 @@ class Reconstruction(Result):
         if self.pictures:
             return draw_pictures(ax, self.pictures)
         names, shares = (part.to_list() for part in self._worst)
-        which = f": the {len(names)} worst of {len(self.kept):,} columns" * (
-            len(self.kept) > len(names)
-        )
-        return draw_bars(ax, names, shares, f"Share of variance kept{which}", is_share=True)
+        title = "Share of variance kept"
+        if len(self.kept) > len(names):
+            title += f": the {len(names)} worst of {len(self.kept):,} columns"
+        return draw_bars(ax, names, shares, title, is_share=True)
 
 
 def in_percent(table: pl.DataFrame, *names: str) -> pl.DataFrame:

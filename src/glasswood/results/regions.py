@@ -1,6 +1,6 @@
 """Predictions over two columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -45,6 +45,7 @@ class Regions(Result):
     up: Axis
     scores: dict[str, str]  # of each model, on the validation rows
     outcomes: Outcomes  # of the training rows
+    is_averaged: bool  # over other columns
     label_columns = ("model",)
 
     @property
@@ -56,10 +57,15 @@ class Regions(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from glasswood.plots.regions import Side, draw_regions
 
-        axes, colours = (self.across, self.up), self.outcomes.colours()
+        axes, coloured = (self.across, self.up), self.outcomes
+        if self.is_averaged and not coloured.are_classes:  # means vary far less than rows do
+            coloured = replace(
+                coloured, values=self.table["prediction"].alias(coloured.values.name)
+            )
+        colours = coloured.colours()
         shades = colours(self.table["prediction"])
         strengths = (
-            0.08 + 0.34 * self.table["chance"].to_numpy()[:, None] ** 2
+            0.1 + 0.32 * self.table["chance"].to_numpy()[:, None] ** 2
             if self.outcomes.are_classes
             else 0.8
         )
@@ -76,7 +82,8 @@ class Regions(Result):
             )
             for axis in axes
         )
-        titles = [(name, f"validation {score}") for name, score in self.scores.items()]
+        reads = "all columns" if self.is_averaged else "these two columns"
+        titles = [(name, f"{score} from {reads}") for name, score in self.scores.items()]
         return draw_regions(
             ax, across, up, titles, maps, colours, self.outcomes.values.gather(rows)
         )

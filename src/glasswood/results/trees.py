@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 
 from glasswood.data.target import Target
@@ -69,47 +68,37 @@ class Tree(Result):
         return ", ".join(f"{name}:{SPACE}{count:,}" for name, count in commonest(node["counts"]))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from glasswood.plots.colours import ClassColours, ScaleColours
-        from glasswood.plots.trees import Box, draw_tree
+        from glasswood.plots.colours import ClassColours
+        from glasswood.plots.trees import Box, class_stripes, draw_tree, value_stripes
 
-        table, target = self.table, self.target
-        if target.classes is None:
-            scale = ScaleColours(table["value"], target.is_log)
-            stripes = [[(1.0, hue)] for hue in scale(table["value"])]
-            lines = [
-                [(self.quantity, rounded(value))] if value is not None else []
-                for value in table["value"]
-            ]
-            key = None
+        table, classes = self.table.with_columns(brief=pl.Series(self.briefs)), self.target.classes
+        table = table.filter(pl.col("depth") <= DEEPEST_DRAWN)
+        if classes is None:
+            key, stripes = None, value_stripes(table["value"].cast(pl.Float64).to_numpy())
         else:
             counts = table["counts"].struct.unnest().to_numpy()
-            key = ClassColours(
-                target.classes.alias(target.name).gather(
-                    np.repeat(np.arange(counts.shape[1]), counts[0])
-                )
+            shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
+            key = ClassColours(classes.alias(self.target.name), shares.max(axis=0))
+            stripes = class_stripes(shares, key(classes))
+        boxes = {
+            node["node"]: Box(
+                node["parent"], node["depth"], node["brief"], *self._lines(node), stripe
             )
-            hues = key(target.classes)
-            stripes = [
-                list(zip(row[row > 0] / max(1, row.sum()), hues[row > 0], strict=True))
-                for row in counts
-            ]
-            lines = [
-                [(name, f"{count:,}") for name, count in commonest(it)] for it in table["counts"]
-            ]
-        boxes = {}
-        for number, node in enumerate(table.iter_rows(named=True)):
-            impurity = f"{self.impurity} {rounded(node['impurity'])}" if node["rows"] else ""
-            footing = counted(node["rows"], "row"), impurity
-            if node["depth"] <= DEEPEST_DRAWN:
-                boxes[number] = Box(
-                    node["parent"],
-                    node["depth"],
-                    self.briefs[number],
-                    lines[number],
-                    footing,
-                    stripes[number],
-                )
+            for node, stripe in zip(table.iter_rows(named=True), stripes, strict=True)
+        }
         return draw_tree(ax, boxes, key)
+
+    def _lines(self, node: dict[str, Any]) -> tuple[list[tuple[str, str]], tuple[str, str]]:
+        """A box's figures, and its footing."""
+        classes = self.target.classes
+        if not node["rows"]:
+            return [], ("no rows", "")
+        footing = counted(node["rows"], "row"), f"{self.impurity} {rounded(node['impurity'])}"
+        if classes is None:
+            return [(self.quantity, rounded(node["value"]))], footing
+        # A class such as 1 would pass for a count.
+        prefix = f"{self.target.name} = " if classes.dtype.is_numeric() else ""
+        return [(f"{prefix}{name}", f"{n:,}") for name, n in commonest(node["counts"])], footing
 
 
 def commonest(counts: dict[str, int]) -> list[tuple[str, int]]:

@@ -35,14 +35,20 @@ class Seeing(Core):
         return components_of(self._case, n_components, standardise, one_hot, image)
 
     def tree(
-        self, depth: int = 3, *, min_rows: int | None = None, member: int | None = None
+        self,
+        depth: int = 3,
+        *,
+        min_rows: int | None = None,
+        most_levels: int = MOST_LEVELS,
+        member: int | None = None,
     ) -> Tree:
         """A small tree fitted on the training rows, with at least `min_rows` in each leaf.
 
-        With `member`, the top of the forest's tree of that number, counted from 0.
+        It does without text of over `most_levels` levels. With `member`, it is instead the top of
+        the forest's tree of that number, counted from 0.
         """
         if member is None:
-            return small_tree(self._case, depth, min_rows)
+            return small_tree(self._case, depth, min_rows, most_levels)
         if min_rows is not None:
             raise InputError("The forest's trees are already grown. Give min_rows or member.")
         return forest_tree(self._case, depth, member)
@@ -53,7 +59,7 @@ class Seeing(Core):
         y: str,
         models: Any = None,
         *,
-        others: Others = "average",
+        others: Others = "drop",
         rows: int = 30,
         points: int | None = None,
     ) -> Result:
@@ -61,7 +67,7 @@ class Seeing(Core):
 
         Args:
             models: A scikit-learn estimator, or a list or dict of them, in place of the forest.
-            others: "average" over `rows` rows' other columns, or "drop" them and fit afresh.
+            others: "drop" the other columns and fit afresh, or "average" over those of `rows` rows.
             points: The most cells along an axis of numbers or dates.
         """
         return boundary(self._case, x, y, models, others, rows, points)

@@ -145,7 +145,7 @@ def finite_ends(columns: Sequence[Column], values: NDArray[Any]) -> NDArray[np.f
     if np.isinf(values).any():
         values = np.where(np.isinf(values), np.nan, values)
     ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)], np.float64)
-    for position in np.flatnonzero((np.abs(ends) > LARGEST).any(axis=0)):
+    for position in np.flatnonzero((np.abs(ends) > LARGEST).any(axis=0)).tolist():
         name = columns[position].name
         raise InputError(f"Column {name!r} has values beyond ±{LARGEST:g}. Use larger units.")
     return ends
