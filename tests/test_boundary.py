@@ -37,7 +37,7 @@ def test_a_planted_region_is_found_and_drawn_the_right_way_up():
     assert (is_orange.ravel() == table["prediction"].to_numpy()).all()
 
 
-@pytest.mark.parametrize("pair", [("size", "region"), ("sold", "size"), ("colour", "sold")])
+@pytest.mark.parametrize("pair", [("size", "region"), ("sold", "size"), ("sold", "colour")])
 def test_dropping_the_others_is_a_study_of_two_columns(pair):
     found = study_of(SALES, "price", log_target=True).boundary(*pair, points=15)
     alone = study_of(SALES.select(*pair, "price"), "price", log_target=True)

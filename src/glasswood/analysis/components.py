@@ -203,8 +203,7 @@ def headline(basis: Basis, count: int) -> str:
         f"{percent(min(1, basis.shares[:count].sum()))} of the variance of "
         f"{counted(len(np.unique(basis.measures.sources)), 'column')}"
     )
-    where = "there" if count == basis.elbow else f"at {basis.elbow:,}"
-    return f"{held}; the curve's elbow is {where}."
+    return f"{held}; the curve's elbow is at {basis.elbow:,}."
 
 
 def read_columns(

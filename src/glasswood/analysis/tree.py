@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from glasswood.analysis.case import Case
 from glasswood.analysis.nodes import Sample, describe
 from glasswood.analysis.phrases import score_in_words
+from glasswood.data.encoding.columns import DateColumn
 from glasswood.data.encoding.expansion import count_unordered_levels
 from glasswood.data.encoding.measures import number_columns
 from glasswood.data.encoding.recipe import Recipe
@@ -41,7 +42,7 @@ def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -
         "max_depth": check_depth(depth),
         "min_samples_leaf": check_count("min_rows", min_rows),
     }
-    training, left_out = without_long_lists(case, check_count("most_levels", most_levels))
+    training, left_out = made_readable(case, check_count("most_levels", most_levels))
     tree = replace(case.fitted, learner=replace(learner, forest=settings), training=training).forest
     notes = [
         f"This tree is not one of the forest's. It was fitted on the {n_rows:,} training rows, and "
@@ -55,16 +56,26 @@ def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -
     return describe(tree.forest, 0, depth, Sample.of(case), *notes)
 
 
-def without_long_lists(case: Case, most_levels: int) -> tuple[Part, list[str]]:
-    """The training rows with text of too many levels blanked, unless there is nothing else."""
-    columns, training = case.schema.columns, case.training
-    names = [column.name for column in columns if count_unordered_levels(column) > most_levels]
-    if len(names) in (0, len(columns)):
-        return training, []
+def made_readable(case: Case, most_levels: int) -> tuple[Part, list[str]]:
+    """The training rows less the features that make poor rules, and the columns lost that way."""
+    schema, training = case.schema, case.training
+    names = [it.name for it in schema.columns if count_unordered_levels(it) > most_levels]
+    if len(names) == len(schema.columns):
+        names = []
     features = training.features.copy(order="K")
     for name in names:
-        features[:, case.schema.features_of[name]] = 0
+        features[:, schema.features_of[name]] = 0
+    for column in schema.columns:
+        if isinstance(column, DateColumn):
+            blank_echoes(features[:, schema.features_of[column.name]][:, : len(column.parts)])
     return training._replace(features=features), names
+
+
+def blank_echoes(parts: NDArray[np.float64]) -> None:
+    """Within one year, a month says only what the date does, but would read as a season."""
+    in_time = parts[np.argsort(parts[:, 0])]
+    is_echo = ~(np.diff(in_time, axis=0) < 0).any(axis=0)
+    parts[:, np.flatnonzero(is_echo)[1:]] = 0
 
 
 def forest_tree(case: Case, depth: int, member: int) -> Tree:

@@ -65,7 +65,7 @@ class ScaleColours:
         if low == high:
             low, high = numbers.min(), numbers.max()
         norm = FuncNorm((np.log1p, np.expm1), low, high) if is_log else Normalize(low, high)
-        self.name, self._is_log = values.name, is_log
+        self.name, self._is_steep = values.name, is_log and high > 3 * (low + 1)
         self._scale = ScalarMappable(norm, mpl.colormaps["viridis"].with_extremes(bad=MUTED))
 
     def __call__(self, values: pl.Series) -> NDArray[np.float64]:
@@ -77,7 +77,7 @@ class ScaleColours:
         bar = ax.figure.colorbar(
             self._scale, place, extend="both", format=tick_format(is_share=False)
         )
-        if self._is_log:
+        if self._is_steep:  # round ticks would crowd at the top
             steps = np.expm1(
                 np.quantile(np.log1p(self._scale.get_clim()), np.linspace(0.05, 0.95, 5))
             )

@@ -1,5 +1,6 @@
 """A tree from left to right, which leaves room for long names. Lengths are in inches."""
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -38,9 +39,8 @@ class Box(NamedTuple):
 
     @property
     def heading(self) -> list[str]:
-        return textwrap.wrap(
-            self.rule, letters_that_fit(self.rule, LETTERS), break_on_hyphens=False
-        )
+        rule = re.sub("([≤≥<>]) ", "\\1\N{NO-BREAK SPACE}", self.rule)
+        return textwrap.wrap(rule, letters_that_fit(rule, LETTERS), break_on_hyphens=False)
 
     @property
     def height(self) -> float:
@@ -127,8 +127,8 @@ def draw_box(ax: Axes, box: Box, left: float, top: float, zoom: float) -> None:
             weight="bold",
         )
     for line, (name, number) in enumerate(box.figures, len(heading)):
-        room = LETTERS - 1 - breadth(number)
-        name = shortened(printable(name), max(6, letters_that_fit(name, int(1.15 * room))))
+        room = LETTERS - 3 - breadth(number)
+        name = shortened(printable(name), max(6, letters_that_fit(name, int(1.2 * room))))
         size = FONT * zoom * min(1, max(6, room) / breadth(name))
         write(line, name, "left", color=INK, size=size)
         write(line, number, "right", color=INK, size=FONT * zoom)

@@ -82,8 +82,8 @@ class Regions(Result):
             )
             for axis in axes
         )
-        reads = "all columns" if self.is_averaged else "these two columns"
-        titles = [(name, f"{score} from {reads}") for name, score in self.scores.items()]
+        reads = "all columns" if self.is_averaged else "two columns"
+        titles = [(name, f"validation {score} on {reads}") for name, score in self.scores.items()]
         return draw_regions(
             ax, across, up, titles, maps, colours, self.outcomes.values.gather(rows)
         )
