@@ -44,6 +44,7 @@ def draw_scree(
                 ha="right" if is_late or is_above else "left",
                 color=PALETTE[1],
                 weight="bold",
+                bbox={"fc": "white", "ec": "none", "pad": 1.5},
             )
         ax.legend(
             [bars, line],

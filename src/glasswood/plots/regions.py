@@ -48,7 +48,7 @@ def draw_regions(
         for number, (panel, (name, score)) in enumerate(zip(panels, titles, strict=True)):
             with canvas(panel, height):
                 paint(panel, maps[number], across, up)
-                panel.scatter(across.dots, up.dots, size, hues, edgecolors="white", linewidths=0.25)
+                panel.scatter(across.dots, up.dots, size, hues, ec="white", lw=0.25, clip_on=False)
                 title = f"{shortened(printable(name), 60 if is_single else 36)}\n{score}"
                 panel.set_title(title, size=9.5 if is_single else 8.5, color=INK)
                 mark(panel.xaxis, across, is_single, is_outer=number + n_across >= len(maps))

@@ -3,7 +3,8 @@
 from typing import Any
 
 from glasswood.analysis.boundary import Others, boundary
-from glasswood.analysis.components import Components, components_of
+from glasswood.analysis.component_views import Components
+from glasswood.analysis.components import components_of
 from glasswood.analysis.dependence import dependence
 from glasswood.analysis.importance import importance
 from glasswood.analysis.tree import forest_tree, small_tree
