@@ -78,6 +78,13 @@ def test_placeholders_and_infinities_stay_off_the_axis_and_are_counted():
     assert len(found.plot().collections[0].get_offsets()) == 350
 
 
+def test_constraints_on_all_the_columns_do_not_stop_a_fit_on_two():
+    study = study_of(SALES.drop("sold"), "price", monotonic_cst=[1, 0, 0])
+    found = study.boundary("size", "region")
+    assert np.corrcoef(found.table["x"], found.table["prediction"])[0, 1] > 0.7
+    assert "without monotonic_cst" in found.notes[1]
+
+
 def test_coarse_dates_share_a_weekday():
     found = study_of(SALES, "price").boundary("sold", "size", LinearRegression(), points=30)
     assert found.table["x"].dt.weekday().n_unique() == 1

@@ -122,7 +122,7 @@ def test_an_estimators_leaves_are_those_of_the_rules_on_new_rows_too(criterion):
         mixed(seed, n).with_columns(pl.format("c{}", pl.col("y").cast(int) % 3).alias("y"))
         for seed, n in [(0, 500), (1, 40)]
     )
-    model = tree_for(criterion, max_depth=5).fit(old.drop("y"), old["y"])
+    model = gw.DecisionTreeClassifier(criterion=criterion, max_depth=5).fit(old.drop("y"), old["y"])
     for frame in old, new:
         tree = gw.show_tree(model, frame.drop("y"), frame["y"], depth=5)
         leaves = model.apply(frame.drop("y")).ravel()
@@ -137,11 +137,20 @@ def test_an_estimators_leaves_are_those_of_the_rules_on_new_rows_too(criterion):
     assert "no rows" in tree.to_html()
 
 
-def test_a_small_array_gives_scikit_learns_tree():
-    X = np.random.default_rng(0).normal(size=(30, 3))
+def test_a_member_of_a_forest_is_the_same_by_number_and_alone():
+    frame = mixed(0)
+    X, y = frame.drop("y"), frame["y"] > 6
+    model = gw.ExtraTreesClassifier(3, random_state=0).fit(X, y)
+    tree = gw.show_tree(model, X, y, 6, member=2)
+    assert tree.table.equals(gw.show_tree(model.estimators_[2], X, y, 6).table)
+    assert tree.table["rows"].to_list() == list(map(len, rows_by_rule(tree, frame)))
+
+
+def test_an_array_gives_scikit_learns_tree():
+    X = np.random.default_rng(0).normal(size=(500, 3))
     y = X[:, 0] + X[:, 1] ** 2
     theirs = DecisionTreeRegressor(max_depth=2).fit(X, y).tree_
-    model = tree_for("squared_error").fit(X, y)
+    model = gw.DecisionTreeRegressor().fit(X, y)
     tree = gw.show_tree(model, X, y, depth=2, names=["a", "b", "c"])
     assert tree.table["rows"].to_list() == theirs.n_node_samples.tolist()
     np.testing.assert_allclose(tree.table["impurity"], theirs.impurity, atol=1e-12)

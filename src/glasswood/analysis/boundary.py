@@ -34,7 +34,7 @@ def boundary(
     notes, n_others = [], len(case.schema.names) - 2
     chosen = case.sample(len(case.training.targets), check_count("rows", rows))
     if check_choice("others", others, get_args(Others)) == "drop" and n_others:
-        case, notes = on_two_columns(case, x, y), [dropping_note(x, y, n_others)]
+        case, notes = on_two_columns(case, x, y), dropping_notes(case, x, y)
     elif n_others:
         notes = averaging_notes(case, x, y, len(chosen))
     is_averaged = len(case.schema.names) > 2
@@ -81,7 +81,10 @@ def on_two_columns(case: Case, x: str, y: str) -> Case:
     if past := [name for name in (x, y) if name not in known]:
         raise InputError(f"{listing(past)} needs the other columns. Pass others='average'.")
     encoding = replace(data.encoding, drop=[name for name in known if name not in (x, y)])
-    learner = replace(case.learner, data=replace(data, encoding=encoding), history=None)
+    forest = case.learner.forest | {"monotonic_cst": None}
+    learner = replace(
+        case.learner, data=replace(data, encoding=encoding), forest=forest, history=None
+    )
     fitted = learner.fit(case.training.rows)
     return replace(case, fitted=fitted, validation=fitted.encode(case.validation.rows))
 
@@ -150,11 +153,15 @@ def headline(table: pl.DataFrame, target: Target, x: str, y: str) -> str:
     return f"{opening}, the likeliest {target.name} is {series(parts)} of the map."
 
 
-def dropping_note(x: str, y: str, n_others: int) -> str:
-    return (
-        f"Fitted afresh on {x} and {y} alone, without the {counted(n_others, 'other column')}. "
-        "To keep those, and average over them, pass others='average'."
-    )
+def dropping_notes(case: Case, x: str, y: str) -> list[str]:
+    others = counted(len(case.schema.names) - 2, "other column")
+    notes = [
+        f"Fitted afresh on {x} and {y} alone, without the {others}. To keep those, and average "
+        "over them, pass others='average'."
+    ]
+    if case.learner.forest.get("monotonic_cst") is not None:
+        notes.append("A forest on these two columns is fitted without monotonic_cst.")
+    return notes
 
 
 def averaging_notes(case: Case, x: str, y: str, n_rows: int) -> list[str]:

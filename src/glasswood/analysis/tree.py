@@ -20,7 +20,7 @@ from glasswood.data.encoding.schema import Schema, warn
 from glasswood.data.reading.frames import is_frame
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count, listing
-from glasswood.estimators.inputs import like_first_array, positional
+from glasswood.estimators.inputs import dense, like_first_array, positional
 from glasswood.models.learner import Part
 from glasswood.results.trees import Tree
 from glasswood.wording import counted
@@ -102,7 +102,7 @@ def show_tree(
     if not hasattr(model, "fit_encoded") or isinstance(model, type):
         raise InputError(f"show_tree takes a tree or forest of Glasswood's, not {model!r}.")
     check_is_fitted(model)
-    schema, frame = columns_for(model, X, names)
+    schema, frame = columns_for(model, dense(X), names)
     target, targets = targets_for(model, y, len(frame))
     sample = Sample(schema, frame, schema.features(frame), target, targets, model.criterion)
     note = f"The figures are those of the {counted(len(frame), 'row')} given, unweighted."

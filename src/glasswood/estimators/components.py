@@ -108,7 +108,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TakesTables):  # ty
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 
