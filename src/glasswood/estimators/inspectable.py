@@ -14,6 +14,8 @@ from glasswood.forest.model import Forest
 
 
 class Inspectable(TakesTables):
+    CACHES = *TakesTables.CACHES, "estimators_", "tree_"
+
     criteria: ClassVar[dict[str, CriterionName]]
     fixed: ClassVar[dict[str, Any]]
     """The settings that are not parameters of this kind of estimator."""
@@ -81,10 +83,6 @@ class Inspectable(TakesTables):
     @property
     def _idle(self) -> tuple[int, ...]:
         return self.forest_.idle
-
-    def __getstate__(self) -> dict[str, Any]:
-        views = "estimators_", "tree_"  # which would be stored as copies
-        return {name: it for name, it in super().__getstate__().items() if name not in views}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "forest_")

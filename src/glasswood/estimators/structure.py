@@ -67,7 +67,8 @@ class Structure:
     def impurity(self) -> NDArray[np.float64]:
         weights = self.weighted_n_node_samples
         gains = weights[0] * gains_of(self._forest.trees, self._criterion, self.n_outputs)
-        return self._summed_upwards(self._known.impurities + gains) / weights
+        totals: NDArray[np.float64] = self._summed_upwards(self._known.impurities + gains)
+        return totals / weights
 
     def apply(self, features: Any) -> NDArray[np.int64]:
         return self._forest.leaves(np.asarray(features), 1)[:, 0]

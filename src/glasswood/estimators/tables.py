@@ -1,5 +1,6 @@
 """Estimators that take raw frames as well as arrays."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from glasswood.data.encoding.options import EncodeOptions
+from glasswood.data.encoding.records import RecordEncoder, is_record
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.reading.frames import is_frame
 from glasswood.data.reading.loading import load
@@ -20,6 +22,7 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
     """Keeps `schema_`: how a frame is encoded, or None after a fit on a plain array."""
 
     INPUT_MEMBERS = "schema_", "n_features_in_", "feature_names_in_"
+    CACHES: tuple[str, ...] = ("_records_",)
 
     categorical_features: Any
 
@@ -43,6 +46,10 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         return self.schema_.features(loaded.frame)
 
     def _features(self, X: Any) -> NDArray[Any]:
+        if self._is_ready(X):
+            return np.asarray(X)
+        if is_record(X) and hasattr(self, "feature_names_in_"):
+            return self._records_.encode(X)
         check_is_fitted(self)
         if self.schema_ is None or not (is_frame(X) or self.schema_.changes_values):
             return self._checked_array(X, reset=False)
@@ -51,6 +58,24 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         elif not is_frame(X):
             raise InputError("The model was fitted on text or dates, so X must be a frame.")
         return self.schema_.encode(X, idle=self._idle)
+
+    def _is_ready(self, X: Any) -> bool:
+        """Whether X can skip scikit-learn's checks, which take longer than predicting a row."""
+        return (
+            type(X) is np.ndarray
+            and vars(self).get("schema_", True) is None
+            and X.shape[1:] == (self.n_features_in_,)
+            and X.dtype.kind in "biuf"
+            and len(X) > 0
+        )
+
+    @cached_property
+    def _records_(self) -> RecordEncoder:
+        assert self.schema_ is not None
+        return RecordEncoder(self.schema_, self._idle)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: it for name, it in super().__getstate__().items() if name not in self.CACHES}
 
     def _checked_array(self, X: Any, *, reset: bool) -> NDArray[Any]:
         checked: NDArray[Any] = validate_data(self, dense(X), reset=reset, ensure_all_finite=False)

@@ -129,7 +129,7 @@ class Classifier(ClassifierMixin, BaseTrees):  # type: ignore[misc]
         self.classes_: Any = self._unlisted([classes for classes, _ in found])
         self.n_classes_ = self._unlisted(counts)
         numbers = np.column_stack([own for _, own in found]) + np.cumsum([0, *counts[:-1]])
-        return numbers.reshape(labels.shape)
+        return np.reshape(numbers, labels.shape)
 
     def _weigh_classes(
         self, targets: NDArray[Any], weights: NDArray[np.float64] | None, *, by_bag: bool

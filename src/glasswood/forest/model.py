@@ -12,7 +12,7 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.orders import Orders
 from glasswood.forest.threads import each
 from glasswood.kernels.nodes import Trees
-from glasswood.kernels.walk import CROWD, Chunk, find_leaves, make_chunk, sum_trees
+from glasswood.kernels.walk import CROWD, Chunk, find_leaves, make_chunk, sum_for_one_row, sum_trees
 
 CHUNK_BYTES = 2**19
 WALKS_WORTH_A_THREAD = 10_000
@@ -101,7 +101,10 @@ class Forest:
     def predict(self, features: NDArray[Any], n_threads: int) -> NDArray[np.float64]:
         """The trees' mean, as (rows, outputs)."""
         totals = np.zeros((len(features), self.n_outputs))
-        self._add_votes(totals, features, None, n_threads)
+        if features.shape == (1, self.n_features):
+            self._add_one_rows_votes(totals[0], features)
+        else:
+            self._add_votes(totals, features, None, n_threads)
         totals /= self.n_trees
         return totals
 
@@ -148,10 +151,19 @@ class Forest:
 
         self._each_chunk(add, features, n_threads)
 
+    def _add_one_rows_votes(self, total: NDArray[np.float64], row: NDArray[Any]) -> None:
+        nodes, values, _ = self.trees
+        cells, reached = self._with_slots(row)[0].astype(np.float64), np.empty_like(self.roots)
+        places = self.orders.places
+        sum_for_one_row(nodes, values, self.roots, places, cells, self.n_features, reached, total)
+
     def _chunk(self, rows: NDArray[Any], voters: NDArray[np.bool_] | None = None) -> Chunk:
-        if len(self.orders.features):
-            rows = np.concatenate([rows, self.orders.slots(rows)], axis=1, dtype=np.float64)
-        return make_chunk(rows, self.n_features, self.orders.places, voters)
+        return make_chunk(self._with_slots(rows), self.n_features, self.orders.places, voters)
+
+    def _with_slots(self, rows: NDArray[Any]) -> NDArray[Any]:
+        if len(self.orders.features) == 0:
+            return rows
+        return np.concatenate([rows, self.orders.slots(rows)], axis=1, dtype=np.float64)
 
     def _each_chunk(
         self, function: Callable[[slice], None], features: NDArray[Any], n_threads: int

@@ -22,7 +22,8 @@ class Orders(NamedTuple):
 
     def slots(self, features: NDArray[Any]) -> NDArray[np.uint32]:
         """The slot of each row's level, as (rows, categories)."""
-        levels = level_numbers(features[:, self.features], np.diff(self.first_slots) - 1)
+        n_levels = self.first_slots[1:] - self.first_slots[:-1] - 1
+        levels = level_numbers(features[:, self.features], n_levels)
         return np.ascontiguousarray(levels + self.first_slots[:-1], np.uint32)
 
 

@@ -11,6 +11,9 @@ from glasswood.kernels.nodes import Trees
 CROWD = 256
 """Rows that step together, so that their cache misses overlap."""
 
+GROVE = 32
+"""Likewise trees, for a single row."""
+
 STRIDE = 4
 """Steps between two checks for the rows that have arrived."""
 
@@ -75,6 +78,39 @@ def find_leaves(
                 leaves[first + row, tree] = roots[tree] + chunk.leaves[row]
 
 
+@kernel
+def sum_for_one_row(
+    nodes: NDArray[np.void],
+    values: NDArray[np.float64],
+    roots: NDArray[np.int64],
+    places: NDArray[np.uint8],
+    cells: NDArray[np.float64],
+    n_features: int,
+    reached: NDArray[np.int64],
+    total: NDArray[np.float64],
+) -> None:
+    """As `sum_trees`, but here it is trees that step together. `reached` is scratch, (trees,).
+
+    Its arguments are bare arrays, since unpacking tuples would take longer than the walk.
+    """
+    needs = CATEGORIES if len(cells) > n_features else GAPS
+    for first in range(0, len(roots), GROVE):
+        grove, is_walking = range(first, min(first + GROVE, len(roots))), True
+        for tree in grove:
+            reached[tree] = roots[tree]
+        while is_walking:
+            is_walking = False
+            for tree in grove:
+                child = child_of(
+                    nodes[reached[tree]], cells, np.uint32(0), n_features, places, tree, needs
+                )
+                is_walking |= roots[tree] + np.int64(child) != reached[tree]
+                reached[tree] = roots[tree] + np.int64(child)
+    for node in reached:
+        for output in range(len(total)):
+            total[output] += values[node, output]
+
+
 @helper
 def needs_of(chunk: Chunk) -> int:
     if chunk.width > chunk.n_features:
@@ -128,20 +164,39 @@ def step(
     n_walking: np.uint64,
     needs: int,
 ) -> None:
-    first_slot = np.uint64(chunk.n_features)
     for position in range(n_walking):
         walker = chunk.walkers[position]
-        node = nodes[walker["node"]]
-        question = np.uint64(node["question"])
-        feature = question >> np.uint64(1)
-        value = cells[walker["first_cell"] + feature]
-        goes_right = np.uint64(value > node["threshold"])
-        if needs >= GAPS:
-            goes_right |= np.uint64(np.isnan(value)) & question
-        if needs >= CATEGORIES:
-            # Both answers are worked out and one is masked, since a branch would be a coin toss.
-            is_set = np.uint64(feature >= first_slot)
-            slot = np.uint64(np.int64(cells[walker["first_cell"] + max(feature, first_slot)]))
-            place = chunk.places[np.uint64(tree), slot]
-            goes_right ^= is_set & (goes_right ^ np.uint64(place > node["threshold"]))
-        walker["node"] = node["left"] + goes_right
+        walker["node"] = child_of(
+            nodes[walker["node"]],
+            cells,
+            walker["first_cell"],
+            chunk.n_features,
+            chunk.places,
+            tree,
+            needs,
+        )
+
+
+@helper
+def child_of(
+    node: np.void,
+    cells: NDArray[np.float64],
+    first_cell: np.uint32,
+    n_features: int,
+    places: NDArray[np.uint8],
+    tree: int,
+    needs: int,
+) -> np.uint64:
+    """Where the row that starts at `first_cell` goes next. A leaf is its own child."""
+    question, first_slot = np.uint64(node["question"]), np.uint64(n_features)
+    feature = question >> np.uint64(1)
+    value = cells[first_cell + feature]
+    goes_right = np.uint64(value > node["threshold"])
+    if needs >= GAPS:
+        goes_right |= np.uint64(np.isnan(value)) & question
+    if needs >= CATEGORIES:
+        # Both answers are worked out and one is masked, since a branch would be a coin toss.
+        slot = np.uint64(np.int64(cells[first_cell + max(feature, first_slot)]))
+        is_later = np.uint64(places[np.uint64(tree), slot] > node["threshold"])
+        goes_right ^= np.uint64(feature >= first_slot) & (goes_right ^ is_later)
+    return np.uint64(node["left"] + goes_right)
