@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from glasswood.analysis.tree import show_tree
     from glasswood.data.joining.specs import Join
     from glasswood.data.reading.loading import read
+    from glasswood.estimators.bagging import BaggingClassifier, BaggingRegressor
     from glasswood.estimators.components import PCA
     from glasswood.estimators.encoder import Encoder
     from glasswood.estimators.forests import (
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PCA",
+    "BaggingClassifier",
+    "BaggingRegressor",
     "DataWarning",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
@@ -52,6 +55,8 @@ _HOMES = {
     "DecisionTreeRegressor": "estimators.trees",
     "ExtraTreesClassifier": "estimators.forests",
     "ExtraTreesRegressor": "estimators.forests",
+    "BaggingClassifier": "estimators.bagging",
+    "BaggingRegressor": "estimators.bagging",
     "Encoder": "estimators.encoder",
     "RandomForestClassifier": "estimators.forests",
     "RandomForestRegressor": "estimators.forests",

@@ -32,7 +32,7 @@ class Adapter:
         """`categories` gives the number of levels of each feature that numbers levels from 0."""
         is_level = np.isin(np.arange(features.shape[1]), list(categories))
         numbers, gaps = np.flatnonzero(~is_level), np.isnan(features)
-        values = features[:, numbers]
+        values = features[:, numbers].astype(np.float64, copy=False)
         values[np.isinf(values)] = np.nan
         ends = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
         is_flagged = gaps.any(axis=0) & ~gaps.all(axis=0)
