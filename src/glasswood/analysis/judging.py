@@ -52,6 +52,22 @@ class Judged(NamedTuple):
         return type(self)(self.frame.filter(is_wanted), *arrays)
 
 
+class Gap(NamedTuple):
+    """The difference between two models' scores on the same rows."""
+
+    value: float
+    error: float | None  # its standard error
+
+    @classmethod
+    def of(cls, difference: Measure, *clusterings: NDArray[np.int64]) -> Self:
+        """With the widest error: periods can differ by more than their own rows would suggest."""
+        errors = [difference.standard_error(clusters) for clusters in clusterings]
+        return cls(difference.value, max((it for it in errors if it is not None), default=None))
+
+    def could_be_chance(self, margin: float) -> bool:
+        return self.error is None or abs(self.value) <= margin * self.error
+
+
 def judge(case: Case, models: Sequence[str] = (FOREST, MEAN, GROUP_MEAN)) -> dict[str, Judged]:
     """Each model's predictions for the same held-out rows. With no groups, theirs is the mean."""
     part = case.validation
