@@ -116,13 +116,13 @@ def curve(race: Race, best: Candidate, metric: str, label: str) -> TreeCurve:
     *errors, limit = (misses.loss(count, misses.is_known).value for count in [*counts, math.inf])
     now = errors[counts.index(n_trees)]
     enough = [count for count, it in zip(counts, errors, strict=True) if it <= (1 + NEAR) * limit]
-    ending = f"{counted(enough[0], 'tree')} would be" if enough else f"not even {counts[-1]:,} are"
+    needed = f"{enough[0]:,}" if enough else f"over {counts[-1]:,}"
     return TreeCurve(
         table=pl.DataFrame({"trees": counts, metric: errors}),
         headline=(
-            f"With the best settings, no number of trees would lower the {label} of the present "
-            f"{n_trees:,} by more than {percent(1 - limit / now if now else 0)}; {ending} within "
-            f"{percent(NEAR)} of that limit."
+            f"With the best settings, going beyond {counted(n_trees, 'tree')} can lower the "
+            f"{label} by at most {percent(1 - limit / now if now else 0)}; to come within "
+            f"{NEAR:.0%} of that limit takes {needed}."
         ),
         notes=(f"These are expected errors, worked out from how {best.n_trees} trees disagree.",),
         present=n_trees,

@@ -50,7 +50,7 @@ def draw_named_points(
         heights = spread_out((np.array(up)[order] - low) / (high - low))
         for at, height in zip(order, heights, strict=True):
             ax.annotate(
-                label(names[at], 24),
+                label(names[at]),
                 (across[at], up[at]),
                 (1.04, height),
                 textcoords="axes fraction",

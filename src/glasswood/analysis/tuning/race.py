@@ -18,13 +18,15 @@ FEWEST_TREES, MOST_FIRST_TREES, MOST_TREES = 8, 48, 200
 FIRST_VOTES = 100_000
 """Rows times trees. With fewer rows to check on, a first look takes more trees."""
 
-EXPLORING = 0.55
+EXPLORING = 0.5
 """The share of the time that goes on first looks."""
 
 SLOWER = 3
 """How many times as long as the slowest so far a new candidate might take."""
 
 KEEP_ONE_IN = 3
+SPARE_ROUNDS = 0.75
+"""Time is set aside for this much of a round, in case the last runs slow."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,12 @@ class Race:
         """The best candidate."""
         self._explore()
         present, *leaders = self.tried
-        batch = 0
-        while len(leaders) > 1 or (leaders and batch == 0):
-            batch += 1
+        n_rounds = max(1, math.ceil(math.log(len(leaders), KEEP_ONE_IN))) if leaders else 0
+        for done in range(n_rounds):
             leaders = sorted(leaders, key=lambda it: it.lag)[: -(-len(leaders) // KEEP_ONE_IN)]
-            self._add_trees([present, *leaders], batch)
-        return min(present, *leaders, key=lambda it: it.lag) if leaders else present
+            seconds = self.budget.left / (n_rounds - done + SPARE_ROUNDS)
+            self._add_trees([present, *leaders], seconds, batch=done + 1)
+        return min([present, *leaders], key=lambda it: it.lag)
 
     def gap(self, candidate: Candidate) -> Gap:
         """To the present settings, on the rows for which both have enough trees."""
@@ -119,10 +121,10 @@ class Race:
                 return
             settings = untried[0]
 
-    def _add_trees(self, candidates: list[Candidate], batch: int) -> None:
-        """As many for each, in at most two thirds of the time that is left."""
+    def _add_trees(self, candidates: list[Candidate], seconds: float, batch: int) -> None:
+        """As many for each, within the time."""
         n_grown = candidates[0].n_trees
-        affordable = self.budget.left / 1.5 / (sum(it.pace for it in candidates) or 1e-9)
+        affordable = seconds / (sum(it.pace for it in candidates) or 1e-9)
         n_more = int(min((KEEP_ONE_IN - 1) * n_grown, MOST_TREES - n_grown, affordable))
         if n_more < FEWEST_TREES:  # the cost of starting a forest would outweigh the estimate
             return
