@@ -95,3 +95,11 @@ def test_chances_line_up_with_the_studys_classes(model, later):
 def test_a_model_for_the_other_task_is_refused():
     with pytest.raises(gw.InputError, match="must be a regressor"):
         fit_rival(LogisticRegression(), gw.Study(sales(50), "price", n_estimators=2)._case.fitted)
+
+
+def test_our_own_trees_keep_the_users_names_for_classes_and_columns():
+    frame = pl.DataFrame({"x": [0.0, 1.0] * 20, "y": ["b", "Z"] * 20})
+    fitted = gw.Study(frame, "y", n_estimators=2)._case.fitted
+    tree = gw.DecisionTreeClassifier(monotonic_cst={"x": -1}, class_weight={"Z": 3})
+    shares = fit_rival(tree, fitted).predict(np.array([[0.0], [1.0]]))
+    np.testing.assert_allclose(shares, [[0.25, 0.75]] * 2)  # the only cut is forbidden

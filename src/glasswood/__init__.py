@@ -51,12 +51,12 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `glasswood --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
+    "BaggingClassifier": "estimators.bagging",
+    "BaggingRegressor": "estimators.bagging",
     "DecisionTreeClassifier": "estimators.trees",
     "DecisionTreeRegressor": "estimators.trees",
     "ExtraTreesClassifier": "estimators.forests",
     "ExtraTreesRegressor": "estimators.forests",
-    "BaggingClassifier": "estimators.bagging",
-    "BaggingRegressor": "estimators.bagging",
     "Encoder": "estimators.encoder",
     "RandomForestClassifier": "estimators.forests",
     "RandomForestRegressor": "estimators.forests",

@@ -12,7 +12,6 @@ from scipy.sparse import issparse
 from sklearn import ensemble
 from sklearn.base import ClassifierMixin, MetaEstimatorMixin, RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -22,6 +21,7 @@ from glasswood.estimators.adapter import Adapter
 from glasswood.estimators.members import outputs_of
 from glasswood.estimators.parameters import check_flag, resolve_weights
 from glasswood.estimators.tables import TakesTables
+from glasswood.estimators.trees import DecisionTreeClassifier, DecisionTreeRegressor
 
 
 def from_scikit_learn(name: str) -> property:
@@ -81,7 +81,7 @@ class BaseBagging(MetaEstimatorMixin, TakesTables, ABC):  # type: ignore[misc]
         check_is_fitted(self)
         if self.adapter_ is None:
             return validate_data(self, X, accept_sparse="csr", ensure_all_finite=False, reset=False)
-        return self.adapter_.apply(self._features(X.toarray() if issparse(X) else X))
+        return self.adapter_.apply(self._features(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self._ask("predict", X)

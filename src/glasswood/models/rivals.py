@@ -100,8 +100,8 @@ def fit_own_forest(model: Any, fitted: Fitted) -> ThreadedForest:
         if unknown := [label for label in weights if label not in target.classes.to_list()]:
             raise InputError(f"class_weight names {listing(unknown)}, but no class is so called.")
         model.class_weight = {at: weights.get(it, 1) for at, it in enumerate(target.classes)}
-    categories = fitted.featuriser.schema.categories
-    forest = model.fit_encoded(training.features, training.targets, None, categories).forest_
+    model.schema_ = schema = fitted.featuriser.schema  # by which monotonic_cst finds its columns
+    forest = model.fit_encoded(training.features, training.targets, None, schema.categories).forest_
     if target.classes is not None:
         forest = forest.widened(model.classes_, target.n_outputs)
     return ThreadedForest(forest, resolve_threads(getattr(model, "n_jobs", None)))
