@@ -86,3 +86,10 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "target" in done.stdout
     assert not re.search(r"\| +(numba|matplotlib|sklearn|polars)$", done.stderr, re.MULTILINE)
+
+
+def test_rows_to_hold_out_may_be_a_percentage_and_the_test_as_many(glasswood):
+    options = "--validation 10% --test true --unseal --trees 3"
+    status, printed, _ = glasswood(f"report sales.csv --target price {options}")
+    assert status == 0
+    assert "On the sealed test, 30 rows" in " ".join(printed.split())

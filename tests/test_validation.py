@@ -317,3 +317,25 @@ def test_a_scorer_does_not_replace_a_measure_of_the_same_name():
     assert found["r2"] == scores(study)["r2"] != found["r2_scorer"]
     with pytest.raises(gw.InputError, match="make_scorer"):
         study.score(metrics.mean_absolute_error)
+
+
+def test_a_category_of_whole_numbers_is_predicted_as_numbers():
+    table = SHOPS.to_pandas().assign(sales=[1, 2, 10] * 840)
+    study = study_of(table[:-120].astype({"sales": "category"}), validation=table[-120:])
+    assert study.classes == [1, 2, 10]
+
+
+def test_held_out_classes_that_training_lacks_are_named():
+    table = SHOPS.with_columns(sales=pl.Series(["low", "high"] * 1260))
+    study = study_of(table[:-120], validation=table[-120:].with_columns(pl.col("sales") + "."))
+    assert "'high.' or 'low.', so the forest cannot be right on 120" in study.score().notes[0]
+
+
+def test_columns_with_no_names_do_not_shift_when_the_target_is_left_out():
+    rows = SHOPS.select("sales", "shop", "promotion", "noise").to_numpy()
+    study = gw.Study(rows, "column_1", drop="column_4", n_estimators=3)
+    with pytest.raises(gw.InputError, match="matched by position"):
+        study.predict(rows[:, 1:])
+    named = gw.read(rows).select("column_2", "column_3")
+    assert np.array_equal(study.predict(named), study.predict(rows))
+    assert len(gw.Study(rows, "column_4", n_estimators=3).predict(rows[:, :3])) == len(rows)

@@ -39,7 +39,7 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
         held_out = pool([judge(Case.of(case.learner, fold)) for fold in folds])
         lead, where = "cross-validation", f"In {len(folds)}-fold cross-validation"
         notes.append(
-            f"With only {rows.size:,} rows, cross-validation holds out each of them in turn, and "
+            f"With only {rows.size:,} rows, cross-validation holds them out in turn, and "
             "is the score to go by."
         )
     notes.append(
@@ -86,7 +86,8 @@ def scores(
     sets = {**sets, lead: forest, **{BASELINE_NAMES[name]: it for name, it in baselines.items()}}
     rows = [{"set": name, **figures(target, judged, scorers)} for name, judged in sets.items()]
     is_large_enough, on_size = verdicts.on_the_size(target, forest, lead)
-    notes = [*verdicts.on_the_baselines(case, forest, baselines), on_size, *notes]
+    doubts = verdicts.on_new_classes(case) + verdicts.on_the_baselines(case, forest, baselines)
+    notes = [*doubts, on_size, *notes]
     if grouped := case.fitted.baselines.get(GROUP_MEAN):
         notes.append(f"The group baseline is {grouped.description}.")
     if target.is_log:

@@ -13,9 +13,10 @@ from glasswood.data.encoding.columns import DateColumn
 from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.data.splitting.design import Design
 from glasswood.data.target import Target
+from glasswood.errors import listing
 from glasswood.models.keys import Key, groups_of
 from glasswood.models.learner import GROUP_MEAN, MEAN, Part
-from glasswood.wording import counted, percent, rounded
+from glasswood.wording import as_typed, counted, percent, rounded
 
 WORSE_LATER = 1.1
 MARGIN = 2
@@ -72,6 +73,17 @@ def on_the_baselines(case: Case, forest: Judged, baselines: dict[str, Judged]) -
     if gain.value <= MARGIN * (gain.standard_error(forest.clusters) or 0):
         return [f"The forest's lead over {rival} is small enough to be chance."]
     return []
+
+
+def on_new_classes(case: Case) -> list[str]:
+    classes, actual = case.target.classes, case.validation.targets
+    if classes is None or not len(new := actual[~np.isin(actual, case.training.targets)]):
+        return []
+    names = listing(map(as_typed, classes.gather(np.unique(new))), "or", most=4)
+    return [
+        f"No training row has the {case.target.name} {names}, so the forest cannot be right on "
+        f"{counted(len(new), 'held-out row')}. Check how the classes are spelt."
+    ]
 
 
 def on_the_size(target: Target, forest: Judged, lead: str) -> tuple[bool, str]:

@@ -46,7 +46,9 @@ def validation_options(
     cutoff: Annotated[str | None, Option(help="Or the first date to hold out.")] = None,
     future: Annotated[Path | None, Option(help="Or a file with a period of that length.")] = None,
     validation: Annotated[str | None, Option(help="Or a share of the rows, or a file.")] = None,
-    test: Annotated[str | None, Option(help="Rows to seal: a share, or a file.")] = None,
+    test: Annotated[
+        str | None, Option(help="Rows to seal: a share, a file, or true for as many.")
+    ] = None,
     baseline: Annotated[
         list[str] | None, Option(help="A column for the baseline to group by. Can be repeated.")
     ] = None,
@@ -63,8 +65,8 @@ def validation_options(
 ) -> dict[str, Any]:
     return given(
         locals(),
-        validation=as_number(validation),
-        test=as_number(test),
+        validation=as_rows(validation),
+        test=as_rows(test),
         baseline=baseline or None,
         history=history_by or history,
         recency=half_life or recency,
@@ -131,6 +133,14 @@ def as_number(text: str | None) -> Any:
         with suppress(ValueError):
             return kind(text) if text is not None else None
     return text
+
+
+def as_rows(text: str | None) -> Any:
+    """Rows to hold out: 0.2, 20%, true, or else the name of a file."""
+    if text and text.lower() == "true":
+        return True
+    percentage = as_number(text[:-1]) if text and text.endswith("%") else None
+    return percentage / 100 if isinstance(percentage, int | float) else as_number(text)
 
 
 StudyOptions = Annotated[dict[str, Any], Group(study_options, "The question")]

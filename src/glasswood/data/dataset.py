@@ -13,10 +13,10 @@ from glasswood.data.clock import Clock, if_dates
 from glasswood.data.encoding.cleaning import blank_placeholders
 from glasswood.data.encoding.kinds import Kind
 from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.intake import Intake
+from glasswood.data.intake import Intake, find_landmarks
 from glasswood.data.joining.fitting import fit_joins
 from glasswood.data.reading.dates import may_be_days
-from glasswood.data.reading.formats import Format, is_text
+from glasswood.data.reading.formats import Format, format_of, is_text
 from glasswood.data.reading.levels import level_keys
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
@@ -69,9 +69,12 @@ def assemble(
     unread = set() if join is not None else encoding.unread - set(roles.names)
     labels = roles.target if roles.task == "classification" else None
     frame, notes, formats = load(source, reading, unread, labels)
-    later = reading.for_other_files()
+    if roles.target in formats and (classes := numbered_classes(frame[roles.target])) is not None:
+        frame, formats[roles.target] = frame.with_columns(classes), format_of(classes)
+        roles = roles._replace(task=roles.task or "classification")
+    later, landmarks = reading.for_other_files(), find_landmarks({*formats, *unread}, roles.target)
     joins, frame, news = fit_joins(frame, join, target=roles.target, time=roles.time, options=later)
-    intake, formats = Intake(formats, joins, later), formats | joins.formats
+    intake, formats = Intake(formats, joins, later, landmarks), formats | joins.formats
     check_roles(frame, roles, encoding)
 
     frames, remarks = {"": frame}, {"": notes + news}
@@ -100,6 +103,15 @@ def assemble(
     notes = remarks.pop("")
     notes += [f"In the {name} table: {note}" for name in remarks for note in remarks[name]]
     return Dataset(rows.pop(""), rows, intake, formats, encoding, target, clock, roles.group, notes)
+
+
+def numbered_classes(values: pl.Series) -> pl.Series | None:
+    """A pandas category of 0 and 1 arrives as text, but predictions should be 0 and 1 again."""
+    if not isinstance(values.dtype, pl.Categorical | pl.Enum):
+        return None
+    text = values.cast(pl.String)
+    numbers = text.cast(pl.Int64, strict=False)
+    return numbers if numbers.cast(pl.String).equals(text) else None
 
 
 @contextmanager

@@ -66,9 +66,13 @@ def from_rows(rows: Any) -> pl.DataFrame:
         columns = list(zip(*rows, strict=True))
     else:
         columns = [rows]
-    numbered = [f"column_{number}" for number in range(1, len(columns) + 1)]
+    numbered = numbered_names(len(columns))
     labels = getattr(rows[0], "_fields", numbered) if len(rows) else numbered
     return as_polars(dict(zip(labels, columns, strict=True)))
+
+
+def numbered_names(count: int) -> list[str]:
+    return [f"column_{number}" for number in range(1, count + 1)]
 
 
 def from_values(values: Any) -> pl.Series:
