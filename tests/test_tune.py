@@ -10,6 +10,7 @@ from tables import make_problem, scores, shops
 import glasswood as gw
 from glasswood.analysis.tuning import race
 from glasswood.analysis.tuning.benches import Bench
+from glasswood.analysis.tuning.misses import Misses
 from glasswood.analysis.tuning.space import Settings
 from glasswood.forest.loss import squared_errors
 
@@ -37,6 +38,24 @@ def test_a_few_trees_foretell_the_error_of_any_number(criterion, n_trees):
     real = np.mean([squared_errors(case.validation.targets, it.mean(axis=1)) for it in forests])
     expected = real if task else real**0.5
     assert misses.loss(n_trees, misses.is_known).value == pytest.approx(expected, rel=0.03)
+
+
+@pytest.mark.parametrize("share_voting", [1, 0.37])
+def test_the_luck_of_the_trees_is_the_spread_between_seeds(share_voting):
+    """Each tree errs on all rows alike, which the scatter between rows cannot show."""
+    random, found = np.random.default_rng(0), []
+    for _ in range(150):
+        votes = random.random((300, 40)) < share_voting
+        each = 1 + random.normal(0, 0.3, 40) + random.normal(0, 0.3, votes.shape)
+        first, second = (
+            Misses.of((each * votes)[:, trees, None], votes[:, trees])
+            for trees in (slice(16), slice(16, None))
+        )
+        misses = first.plus(second)
+        loss = misses.loss(100, misses.is_known).value
+        found.append((loss, misses.luck(40, loss)))
+    losses, lucks = np.transpose(found)
+    assert lucks.mean() == pytest.approx(losses.std(), rel=0.15)
 
 
 def test_noise_calls_for_larger_leaves_and_the_gain_holds_on_other_rows():

@@ -95,6 +95,11 @@ def notes(case: Case, race: Race, method: str, n_rows: int, margin: float) -> li
             f"Rows were checked by trees that had seen the same values of {shared}, which flatters "
             f"small leaves. by={methods.honest_method(case)!r} is safer."
         )
+    if method == BACK_TEST and len(race.benches) == 1:
+        said.append(
+            "One window cannot show whether a gain lasts from period to period. A shorter horizon "
+            "leaves room for more."
+        )
     if n_rows < n_training:
         said.append(
             f"To keep to the time, only {n_rows:,} of the {n_training:,} training rows were used. "

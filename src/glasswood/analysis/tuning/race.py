@@ -9,12 +9,16 @@ from typing import Self
 import numpy as np
 
 from glasswood.analysis.judging import Gap
-from glasswood.analysis.tuning.benches import Bench, Misses
+from glasswood.analysis.tuning.benches import Bench
+from glasswood.analysis.tuning.misses import Misses
 from glasswood.analysis.tuning.space import Settings, Space
 from glasswood.errors import InputError, check_count
 
 SECONDS, CANDIDATES = 30, 40
 FEWEST_TREES, MOST_FIRST_TREES, MOST_TREES = 8, 48, 200
+MOST_AT_ONCE = 96
+"""Every tree of a batch has its predictions in memory."""
+
 FIRST_VOTES = 100_000
 """Rows times trees. With fewer rows to check on, a first look takes more trees."""
 
@@ -84,15 +88,19 @@ class Race:
 
     def gap(self, candidate: Candidate) -> Gap:
         """To the present settings, on the rows for which both have enough trees."""
-        ours, theirs = candidate.misses, self.tried[0].misses
-        rows = ours.is_known & theirs.is_known
+        pair = candidate, self.tried[0]
+        rows = pair[0].misses.is_known & pair[1].misses.is_known
         if not rows.any():
             raise InputError("Too few rows are out of bag to tune on. Pass by='cross-validation'.")
-        difference = ours.loss(self.n_trees, rows).less(theirs.loss(self.n_trees, rows))
+        ours, theirs = (it.misses.loss(self.n_trees, rows) for it in pair)
         sizes = [len(bench.targets) for bench in self.benches]
         splits = np.repeat(np.arange(len(sizes)), sizes)[rows]
         clusters = np.concatenate([bench.clusters for bench in self.benches])[rows]
-        return Gap.of(difference, clusters * len(sizes) + splits, splits * self.has_periods)
+        gap = Gap.of(ours.less(theirs), clusters * len(sizes) + splits, splits * self.has_periods)
+        if not gap.error:
+            return gap
+        lucks = (it.misses.luck(it.n_trees, theirs.value) for it in pair)
+        return gap._replace(error=math.hypot(gap.error, *lucks))
 
     def _explore(self) -> None:
         """Always try next a neighbour of the best candidate that has one left."""
@@ -125,12 +133,14 @@ class Race:
         """As many for each, within the time."""
         n_grown = candidates[0].n_trees
         affordable = seconds / (sum(it.pace for it in candidates) or 1e-9)
-        n_more = int(min((KEEP_ONE_IN - 1) * n_grown, MOST_TREES - n_grown, affordable))
+        n_more = int(
+            min((KEEP_ONE_IN - 1) * n_grown, MOST_TREES - n_grown, MOST_AT_ONCE, affordable)
+        )
         if n_more < FEWEST_TREES:  # the cost of starting a forest would outweigh the estimate
             return
         for candidate in candidates:
             misses, candidate.pace = self._grow(candidate.settings, n_more, batch)
-            candidate.misses += misses
+            candidate.misses = candidate.misses.plus(misses)
             candidate.n_trees += n_more
             candidate.lag = self.gap(candidate).value
 
