@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from scipy.special import softmax
 from scipy.stats import norm
+from sklearn.calibration import calibration_curve
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import log_loss, roc_auc_score
 from tables import sales, shops, tree_for
@@ -277,3 +278,56 @@ def test_a_model_refuses_what_it_cannot_give(priced):
         priced.predict_table(sales(5), probabilities=True)
     with pytest.raises(gw.InputError, match="Did you mean 'size'"):
         priced.predict_table(sales(5), ids="sise")
+
+
+def test_coverage_is_counted_on_the_validation_rows():
+    frame = sales(900)
+    training, later = frame[:600], frame[600:]
+    study = gw.Study(training, "price", validation=later, log_target=True, n_estimators=30)
+    result, bounds = study.coverage(0.8), study.predict_interval(later, 0.8)
+    whole, fifths = result.table.row(0, named=True), result.table[1:]
+    assert whole["covered"] == pytest.approx(inside(bounds, later["price"]).mean())
+    assert whole["above"] == pytest.approx((later["price"].to_numpy() > bounds[:, 1]).mean())
+    assert whole["median_width"] == pytest.approx(np.median(np.ptp(bounds, axis=1)))
+    assert fifths["rows"].sum() == 300
+    assert fifths["median_width"].is_sorted()
+    assert "80% intervals" in result.headline
+    assert "<svg" in result.to_html()
+    assert "too narrow" not in result.notes[0]
+    dearer = later.with_columns(pl.col("price") + 10)
+    study = gw.Study(training, "price", validation=dearer, n_estimators=30)
+    assert "too narrow" in study.coverage().notes[0]
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_reliability_table_is_scikit_learns_curve(n_classes):
+    X, y, _ = classes(2000, n_classes)
+    frame = pl.DataFrame(X).with_columns(kind=pl.Series(["$a$", "b", "c"]).gather(y))
+    study = gw.Study(frame[:1000], "kind", validation=frame[1000:], n_estimators=20)
+    result = study.calibration()
+    for name in "raw", "calibrated":
+        chances = study.predict_proba(frame[1000:], calibrated=name == "calibrated")
+        named = np.ones(1000, int) if n_classes == 2 else chances.argmax(axis=1)
+        expected = calibration_curve(y[1000:] == named, chances[range(1000), named], n_bins=10)
+        found = result.table.filter(chances=name).select("happened", "said")
+        np.testing.assert_allclose(found.to_numpy().T, expected)
+    assert "<svg" in result.to_html()
+
+
+@pytest.mark.parametrize("options", [{}, {"bootstrap": False}, {"time": "sold"}, {"group": "size"}])
+@pytest.mark.parametrize("target", ["price", "colour"])
+def test_the_smallest_study_can_be_refitted_and_answers_or_says_why_not(target, options):
+    frame = sales(12)
+    study = gw.Study(frame, target, n_estimators=10, **options)
+    assert study.refit().predict_table(frame).frame.height == 12
+    try:
+        said = (study.coverage() if target == "price" else study.calibration()).to_html()
+    except gw.InputError as error:
+        said = str(error)
+    assert "<svg" in said or "Too few rows" in said
+
+
+def test_few_trees_do_not_make_intervals_too_wide():
+    X, y, *_ = noisy(9000)
+    bounds = regressor(X[:4000], y[:4000], n_trees=15).predict_interval(X[4000:])
+    assert inside(bounds, y[4000:]).mean() == pytest.approx(0.9, abs=0.025)

@@ -23,7 +23,7 @@ ENOUGH_ROWS = 10_000
 def calibrate(fitted: Fitted, design: Design, validated: Case | None = None) -> Calibration | None:
     """From its own training rows. Where those are all the rows, `validated` can stand in."""
     (forest, n_threads), (rows, _, features, _) = fitted.forest, fitted.training
-    if rows.ticks is None and rows.groups is None and leaves_rows_out(fitted.bags):
+    if is_out_of_bag(fitted):
         sample = Sample.of(forest, fitted.bags, features, rows.targets)
         evidence = sample.out_of_bag(forest, fitted.bags, n_threads)
     else:
@@ -37,6 +37,21 @@ def calibrate(fitted: Fitted, design: Design, validated: Case | None = None) -> 
         evidence = pooled(found)
     has_classes = fitted.learner.data.target.classes is not None
     return calibration_from(evidence, n_threads, has_classes=has_classes)
+
+
+def is_out_of_bag(fitted: Fitted) -> bool:
+    rows = fitted.training.rows
+    return rows.ticks is None and rows.groups is None and leaves_rows_out(fitted.bags)
+
+
+def source_of(fitted: Fitted) -> str:
+    """Completes "They were calibrated ..."."""
+    if is_out_of_bag(fitted):
+        return "on out-of-bag training rows"
+    data = fitted.learner.data
+    if data.clock:
+        return "on the last training periods, each predicted from the rows before it"
+    return f"on training {'groups' if data.group else 'rows'}, held out in turn"
 
 
 def stand_ins(fitted: Fitted, design: Design, validated: Case | None) -> Iterator[Case]:
@@ -57,12 +72,12 @@ def evidence_from(stand_in: Case, fitted: Fitted) -> Evidence:
     is_chosen = np.isin(np.arange(held_out.rows.size), some_rows(held_out.rows.size, forest))
     rows = held_out.rows.where(is_chosen)
     votes = Votes.of(forest, held_out.features[is_chosen], n_threads)
-    shared = rows.groups if rows.groups is not None else rows.ticks
-    clusters = np.arange(rows.size) if shared is None else shared
+    clusters = rows.ticks if rows.groups is None else rows.groups
     return Evidence(votes._replace(features=fitted.encode(rows).features), rows.targets, clusters)
 
 
 def pooled(found: list[Evidence]) -> Evidence:
-    votes, targets, clusters = zip(*found, strict=True)
+    votes, targets, clusters, _ = zip(*found, strict=True)
     all_votes = Votes(*map(np.concatenate, zip(*votes, strict=True)))
-    return Evidence(all_votes, np.concatenate(targets), np.concatenate(clusters))
+    all_clusters = None if clusters[0] is None else np.concatenate(clusters)
+    return Evidence(all_votes, np.concatenate(targets), all_clusters)

@@ -1,7 +1,7 @@
-"""Quantiles and intervals around a prediction, by conformal calibration.
+"""Quantiles and intervals around a prediction.
 
-An error's *score* is its size in units of its row's reach. A quantile of a new row is its
-prediction, plus its reach times that quantile of the scores of rows that were held out.
+A quantile of a new row is its prediction, plus its reach times that quantile of the scores of
+rows that were held out. See `reach` and `conformal`.
 """
 
 from numbers import Real
@@ -12,25 +12,21 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from glasswood.errors import InputError
+from glasswood.forest.conformal import reach_and_scores
 from glasswood.forest.model import Forest
-from glasswood.forest.reach import clues_in, fit_reach
+from glasswood.forest.reach import clues_in
 from glasswood.forest.spread import Evidence, Votes
 
-N_FOLDS = 5
-N_LEVELS = 200
+N_LEVELS = 201
 ROWS_AT_A_TIME = 20_000
 MOST_STEPS = 30
 """A target with no more values than this, each often repeated, is taken to have no others."""
 
+MOST_EXCESS = 0.25
+"""Of the squared error. The estimate is rough where it is this large."""
+
 ROUNDING = 1e-13
 """Relative to a prediction. The mean of many equal numbers can be off by this much."""
-
-LEAST_REACH = 0.01
-"""Of a typical error, when scoring. A surprise in a row thought certain must stay finite."""
-
-MOST_CERTAIN = 0.15
-"""Rows known exactly, such as closed shops, count up to this share. Being always covered, more
-of them would let every other row fall short."""
 
 
 class Intervals(NamedTuple):
@@ -43,15 +39,15 @@ class Intervals(NamedTuple):
 
     @classmethod
     def fit(cls, evidence: Evidence, n_threads: int) -> Self:
-        votes, targets, clusters = evidence
-        clues, errors = clues_in(votes), targets - votes.mean[:, 0]
+        votes, targets, clusters, excess = evidence
+        errors = targets - votes.mean[:, 0]
         errors[np.abs(errors) <= ROUNDING * np.abs(targets)] = 0
-        scores = np.sort(held_out_scores(clues, errors, folds_of(len(errors), clusters), n_threads))
-        # Every score near the ends is kept, and fewer in between.
-        odds = np.linspace(-1, 1, N_LEVELS) * np.log(len(scores))
-        ranks = np.unique(np.rint(expit(odds) * (len(scores) + 1)).astype(np.int64))
-        reach = fit_reach(clues, errors, n_threads)
-        return cls(reach, ranks / (len(scores) + 1), scores[ranks - 1], *support_of(targets))
+        reach, scores = reach_and_scores(clues_in(votes), errors, clusters, n_threads)
+        share = min(excess / (np.square(errors).mean() or 1), MOST_EXCESS)
+        # Many levels near the ends, and fewer in between. Weibull's method is the conformal one.
+        levels = expit(np.linspace(-1, 1, N_LEVELS) * np.log(len(errors)))
+        scores = np.quantile(scores, levels, method="weibull") * np.sqrt(1 - share)
+        return cls(reach, levels, scores, *support_of(targets))
 
     def quantiles(
         self, forest: Forest, features: NDArray[Any], levels: NDArray[np.float64], n_threads: int
@@ -86,35 +82,6 @@ class Intervals(NamedTuple):
         if len(self.steps):
             return self.steps[np.searchsorted((self.steps[:-1] + self.steps[1:]) / 2, values)]
         return values.clip(self.floor, self.ceiling)
-
-
-def folds_of(n_rows: int, clusters: NDArray[Any] | None) -> NDArray[np.int64]:
-    """Neighbouring clusters, such as days, share a fold."""
-    if clusters is None or np.ptp(clusters) == 0:
-        return np.random.default_rng(0).permutation(n_rows) % N_FOLDS
-    distinct, numbers = np.unique(clusters, return_inverse=True)
-    return numbers * N_FOLDS // len(distinct)
-
-
-def held_out_scores(
-    clues: NDArray[np.float64],
-    errors: NDArray[np.float64],
-    folds: NDArray[np.int64],
-    n_threads: int,
-) -> NDArray[np.float64]:
-    """Each by a reach that was learnt without its row."""
-    if not errors.any():
-        return errors
-    reach = np.empty((len(errors), 2))
-    for fold in np.unique(folds):
-        is_held = folds == fold
-        learnt = fit_reach(clues[~is_held], errors[~is_held], n_threads)
-        reach[is_held] = learnt.predict(clues[is_held], n_threads)
-    least = LEAST_REACH * np.median(np.abs(errors[errors != 0]))
-    scores = errors / np.where(errors > 0, reach[:, 1], reach[:, 0]).clip(min=least)
-    is_certain = (errors == 0) & (reach.max(axis=1) <= least)
-    n_counted = int(np.count_nonzero(~is_certain) * MOST_CERTAIN / (1 - MOST_CERTAIN))
-    return np.concatenate([scores[~is_certain], scores[is_certain][:n_counted]])
 
 
 def support_of(targets: NDArray[np.float64]) -> tuple[float, float, NDArray[np.float64]]:

@@ -1,7 +1,7 @@
 """A small forest that learns how far errors reach, below and above a prediction.
 
-It is given a row's features, its prediction and the spread between trees, and splits on the size
-of the error. Each leaf then holds a low and a high quantile of its rows' errors.
+Its *clues* are a row's features, its prediction and the spread between trees. It splits on the size
+of the error, and each leaf then holds a low and a high quantile of its rows' errors.
 """
 
 from dataclasses import replace
@@ -26,8 +26,10 @@ def clues_in(votes: Votes) -> NDArray[np.float64]:
     return np.concatenate(votes, axis=1, dtype=np.float64)
 
 
-def fit_reach(clues: NDArray[np.float64], errors: NDArray[np.float64], n_threads: int) -> Forest:
-    """Its two outputs are distances: down, and up."""
+def fit_reach(
+    clues: NDArray[np.float64], errors: NDArray[np.float64], n_threads: int, *, is_even: bool
+) -> Forest:
+    """Its two outputs are distances, down and up, which are the same if it `is_even`."""
     (n_rows, n_clues), sizes = clues.shape, np.abs(errors)
     leaf = max(SMALLEST_LEAF, round(n_rows**0.5 / 2))
     rules = Rules(-(-n_clues // 2), leaf, min_split=2, max_depth=n_rows, random_cuts=False)
@@ -41,7 +43,17 @@ def fit_reach(clues: NDArray[np.float64], errors: NDArray[np.float64], n_threads
     reached, counts = np.unique(leaves, return_counts=True)
     ends, n_beyond = counts.cumsum(), (TAIL * counts).astype(np.int64)
     distances = np.stack([-by_leaf[ends - counts + n_beyond], by_leaf[ends - 1 - n_beyond]], axis=1)
+    distances = np.maximum(distances, SHORTER_SIDE * distances.sum(axis=1, keepdims=True))
 
     values = np.zeros((len(forest.trees.values), 2))
-    values[reached] = np.maximum(distances, SHORTER_SIDE * distances.sum(axis=1, keepdims=True))
+    values[reached] = distances.mean(axis=1, keepdims=True) if is_even else distances
+    return with_values(forest, values)
+
+
+def sharpened(reach: Forest, power: float, unit: float) -> Forest:
+    """Leaves blur noisy rows with quiet ones. A power above 1 draws them apart again."""
+    return with_values(reach, unit * (reach.trees.values / unit) ** power)
+
+
+def with_values(forest: Forest, values: NDArray[np.float64]) -> Forest:
     return replace(forest, trees=forest.trees._replace(values=values))

@@ -47,6 +47,7 @@ class Evidence(NamedTuple):
     votes: Votes
     targets: NDArray[Any]
     clusters: NDArray[Any] | None = None  # groups or times, whose rows err together
+    excess: float = 0.0  # squared error that is only due to so few trees having voted
 
 
 class Sample(NamedTuple):
@@ -66,7 +67,10 @@ class Sample(NamedTuple):
         voters = np.stack(ballots, axis=1)
         has_vote = voters.any(axis=1)
         votes = Votes.of(forest, self.features[has_vote], n_threads, voters[has_vote])
-        return Evidence(votes, self.targets[has_vote])
+        n_votes = voters[has_vote].sum(axis=1)
+        wobble = np.square(votes.spread[:, 0]) / (n_votes - 1).clip(min=1)  # of their mean
+        excess = (wobble * (1 - n_votes / forest.n_trees)).sum() / max(len(n_votes), 1)
+        return Evidence(votes, self.targets[has_vote], excess=float(excess))
 
 
 def some_rows(n_rows: int, forest: Forest) -> NDArray[np.int64]:

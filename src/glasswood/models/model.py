@@ -24,6 +24,8 @@ from glasswood.models.history import History
 from glasswood.models.ids import beside, read_ids
 from glasswood.wording import as_typed
 
+NOT_A_FOREST = "A baseline does not know how sure it is. Use the forest for that."
+
 
 class Predictor(Protocol):
     @property
@@ -89,9 +91,9 @@ class Model:
 
         `calibrated` chances are mended to come true as often as they say.
         """
-        chances = self._chances(calibrated=calibrated)
+        self._check_has_classes()
         shares = self.predictor.predict(self._features(X, options))
-        return chances.of(shares) if chances else shares
+        return self.chances.of(shares) if calibrated else shares
 
     def predict_std(self, X: Any, **options: Any) -> NDArray[np.float64]:
         """The standard deviation between trees, as (rows,), or for classes (rows, classes)."""
@@ -106,8 +108,7 @@ class Model:
         self, X: Any, coverage: float = 0.9, **options: Any
     ) -> NDArray[np.float64]:
         """Bounds that hold the real value with this chance, as (rows, 2)."""
-        intervals, coverage = self._intervals, check_share("coverage", coverage)
-        return self._bounds(intervals, self._features(X, options), coverage)
+        return self.bounds(self._features(X, options), coverage)
 
     def predict_quantiles(self, X: Any, quantiles: Any, **options: Any) -> NDArray[np.float64]:
         """Values that the real one stays below with these chances, as (rows, quantiles)."""
@@ -130,24 +131,33 @@ class Model:
         Its columns are the `ids` as they were written; `prediction`; `lower` and `upper`, given a
         `coverage`; and `probability_<class>`, if `probabilities` or `calibrated` ones are wanted.
         """
-        intervals = None if coverage is None else self._intervals
-        coverage = None if coverage is None else check_share("coverage", coverage)
-        wants_chances = probabilities or calibrated
-        chances = self._chances(calibrated=calibrated) if wants_chances else None
+        if probabilities:
+            self._check_has_classes()
         kept, X = read_ids(X, [str(name) for name in several(ids)], self._reading(options))
         features, notes = self._encode(X, options)
-
         outputs = self.predictor.predict(features)
-        outputs = chances.of(outputs) if chances else outputs
+        outputs = self.chances.of(outputs) if calibrated else outputs
         found = [self._as_column(outputs)]
-        if intervals and coverage:
-            found += map(
-                pl.Series, ("lower", "upper"), self._bounds(intervals, features, coverage).T
-            )
-        if wants_chances:
+        if coverage is not None:
+            found += map(pl.Series, ("lower", "upper"), self.bounds(features, coverage).T)
+        if probabilities or calibrated:
             names = [f"probability_{as_typed(label)}" for label in self.classes or ()]
             found += map(pl.Series, names, outputs.T)
         return Predictions(beside(kept, found), notes)
+
+    def bounds(self, features: NDArray[np.float64], coverage: float) -> NDArray[np.float64]:
+        """The intervals of rows that are already encoded."""
+        intervals, coverage = self._intervals, check_share("coverage", coverage)
+        forest, n_threads = self._forest
+        return self.target.in_own_units(intervals.around(forest, features, coverage, n_threads))
+
+    @property
+    def chances(self) -> Chances:
+        """What turns the trees' class shares into calibrated chances."""
+        self._check_has_classes()
+        if not isinstance(self.calibration, Chances):
+            raise self._uncalibrated()
+        return self.calibration
 
     @property
     def classes(self) -> list[Any] | None:
@@ -156,7 +166,7 @@ class Model:
     @property
     def _forest(self) -> ThreadedForest:
         if not isinstance(self.predictor, ThreadedForest):
-            raise InputError("A baseline does not know how sure it is. Use the forest for that.")
+            raise InputError(NOT_A_FOREST)
         return self.predictor
 
     @property
@@ -170,30 +180,20 @@ class Model:
             raise self._uncalibrated()
         return self.calibration
 
-    def _chances(self, *, calibrated: bool) -> Chances | None:
+    def _check_has_classes(self) -> None:
         if self.classes is None:
             raise InputError(
                 f"{self.target.name!r} is a quantity, not classes, so it has no probabilities. "
                 "Use predict, or ask for an interval."
             )
-        if not calibrated:
-            return None
-        if not isinstance(self.calibration, Chances):
-            raise self._uncalibrated()
-        return self.calibration
 
     def _uncalibrated(self) -> InputError:
-        _ = self._forest
+        if not isinstance(self.predictor, ThreadedForest):
+            return InputError(NOT_A_FOREST)
         return InputError(
             "Too few rows could be held out to learn this model's errors from. Fit it on more "
             "rows, or with a shorter --horizon."
         )
-
-    def _bounds(
-        self, intervals: Intervals, features: NDArray[np.float64], coverage: float
-    ) -> NDArray[np.float64]:
-        forest, n_threads = self._forest
-        return self.target.in_own_units(intervals.around(forest, features, coverage, n_threads))
 
     def _as_column(self, outputs: NDArray[np.float64]) -> pl.Series:
         if self.target.classes is None:

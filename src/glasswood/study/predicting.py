@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from glasswood.analysis import reliability
 from glasswood.analysis.calibrating import calibrate
 from glasswood.models.learner import FOREST
 from glasswood.models.model import Model
+from glasswood.results.result import Result
 from glasswood.study.core import Core
 
 
@@ -45,6 +47,14 @@ class Predicting(Core):
     def predict_quantiles(self, X: Any, quantiles: Any, **options: Any) -> NDArray[np.float64]:
         """Values that the real one stays below with these chances, as (rows, quantiles)."""
         return self._calibrated.predict_quantiles(X, quantiles, **options)
+
+    def coverage(self, coverage: float = 0.9) -> Result:
+        """How often the intervals hold the validation rows' real values, overall and by width."""
+        return reliability.coverage(self._case, self._calibrated, coverage)
+
+    def calibration(self) -> Result:
+        """How often class chances come true on the validation rows, raw and calibrated."""
+        return reliability.reliability(self._case, self._calibrated)
 
     @property
     def classes(self) -> list[Any] | None:
