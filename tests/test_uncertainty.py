@@ -11,7 +11,7 @@ from scipy.stats import norm
 from sklearn.calibration import calibration_curve
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import log_loss, roc_auc_score
-from tables import sales, shops, tree_for
+from tables import sales, shops
 
 import glasswood as gw
 from glasswood.forest import intervals, spread
@@ -154,9 +154,10 @@ def test_the_fit_keeps_a_copy_and_a_pickle_keeps_no_row():
     assert fitted.fit(rows, 1000 + rows[:, 0]).predict_interval(rows).min() > 999
 
 
-def test_a_model_with_no_rows_out_of_bag_is_calibrated_by_hand():
+@pytest.mark.parametrize("family", [gw.DecisionTreeRegressor, gw.ExtraTreesRegressor])
+def test_a_model_with_no_rows_out_of_bag_is_calibrated_by_hand(family):
     X, y, *_ = noisy(7000)
-    tree = tree_for("squared_error", min_samples_leaf=10).fit(X[:2000], y[:2000])
+    tree = family(min_samples_leaf=10, random_state=0).fit(X[:2000], y[:2000])
     assert tree.calibration_ is None
     with pytest.raises(gw.InputError, match=r"calibrate\(X, y\)"):
         tree.predict_interval(X)
@@ -220,8 +221,14 @@ def test_new_groups_calibrate_for_new_groups():
     trait, level = random.normal(size=(2, 600))[:, patient]
     frame = pl.DataFrame({"patient": patient, "trait": trait, "y": random.normal(level, 0.2)})
     study = gw.Study(frame[:3000], "y", group="patient", n_estimators=30)
-    for each in study, study.refit():
-        covered = inside(each.predict_interval(frame[3000:]), frame["y"][3000:])
+    X = frame.select("trait")
+    forest = gw.RandomForestRegressor(50, random_state=0)
+    for each in (
+        study,
+        study.refit(),
+        forest.fit(X[:3000], frame["y"][:3000], groups=patient[:3000]),
+    ):
+        covered = inside(each.predict_interval(X[3000:]), frame["y"][3000:])
         assert covered.mean() == pytest.approx(0.9, abs=0.05)
 
 
@@ -331,3 +338,19 @@ def test_few_trees_do_not_make_intervals_too_wide():
     X, y, *_ = noisy(9000)
     bounds = regressor(X[:4000], y[:4000], n_trees=15).predict_interval(X[4000:])
     assert inside(bounds, y[4000:]).mean() == pytest.approx(0.9, abs=0.025)
+
+
+def test_added_trees_are_calibrated_afresh():
+    X, y, *_ = noisy(500)
+    grown = regressor(X, y, 10, warm_start=True)
+    grown.predict_interval(X)
+    grown.set_params(n_estimators=30).fit(X, y)
+    np.testing.assert_allclose(grown.predict_interval(X), regressor(X, y, 30).predict_interval(X))
+
+
+def test_several_targets_have_a_spread_but_no_interval():
+    X, y, mean, _ = noisy(100)
+    fitted = regressor(X, np.c_[y, mean], 5)
+    assert fitted.predict_std(X).shape == (100, 2)
+    with pytest.raises(gw.InputError, match="predict_interval does not support several targets"):
+        fitted.predict_interval(X)

@@ -86,7 +86,7 @@ def reliability(case: Case, model: Model) -> Reliability:
 def binned(said: NDArray[np.float64], happened: NDArray[np.bool_]) -> pl.DataFrame:
     """Of equal width, since equal counts would put all likely cases of a rare class in one bin."""
     n_bins = int(np.clip(len(said) // ROWS_IN_A_BIN, 2, MOST_BINS))
-    bins = (said * n_bins).astype(np.int64).clip(max=n_bins - 1)
+    bins = np.linspace(0, 1, n_bins + 1)[1:-1].searchsorted(said)
     return (
         pl.DataFrame({"bin": bins, "said": said, "happened": happened})
         .group_by("bin")

@@ -20,7 +20,7 @@ from glasswood.forest.spread import Evidence, Votes
 N_LEVELS = 201
 ROWS_AT_A_TIME = 20_000
 MOST_STEPS = 30
-"""A target with no more values than this, each often repeated, is taken to have no others."""
+"""A target with no more values than this, most of them repeated, is taken to have no others."""
 
 MOST_EXCESS = 0.25
 """Of the squared error. The estimate is rough where it is this large."""
@@ -90,7 +90,7 @@ def support_of(targets: NDArray[np.float64]) -> tuple[float, float, NDArray[np.f
     recurs = counts >= max(3, len(targets) / 200)
     floor = values[0] if recurs[0] else 0 if values[0] >= 0 else -np.inf
     ceiling = values[-1] if recurs[-1] else np.inf
-    has_steps = len(values) <= min(MOST_STEPS, len(targets) / 10)
+    has_steps = len(values) <= MOST_STEPS and np.median(counts) >= 5
     return float(floor), float(ceiling), values if has_steps else np.empty(0)
 
 

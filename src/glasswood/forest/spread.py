@@ -56,11 +56,14 @@ class Sample(NamedTuple):
     rows: NDArray[np.int64]
     features: NDArray[Any]
     targets: NDArray[Any]
+    groups: NDArray[np.int64] | None
 
     @classmethod
     def of(cls, forest: Forest, bags: Bags, features: NDArray[Any], targets: NDArray[Any]) -> Self:
-        rows = np.asarray(bags.table_rows(some_rows(bags.pool_size, forest)), np.int64)
-        return cls(rows, features[rows], targets[rows])
+        positions = some_rows(bags.pool_size, forest)
+        rows = np.asarray(bags.table_rows(positions), np.int64)
+        groups = None if bags.groups is None else bags.groups[positions]
+        return cls(rows, features[rows], targets[rows], groups)
 
     def out_of_bag(self, forest: Forest, bags: Bags, n_threads: int) -> Evidence:
         ballots = each(lambda it: bags.out_of_bag(it, self.rows), range(forest.n_trees), n_threads)
@@ -70,7 +73,8 @@ class Sample(NamedTuple):
         n_votes = voters[has_vote].sum(axis=1)
         wobble = np.square(votes.spread[:, 0]) / (n_votes - 1).clip(min=1)  # of their mean
         excess = (wobble * (1 - n_votes / forest.n_trees)).sum() / max(len(n_votes), 1)
-        return Evidence(votes, self.targets[has_vote], excess=float(excess))
+        groups = None if self.groups is None else self.groups[has_vote]
+        return Evidence(votes, self.targets[has_vote], groups, float(excess))
 
 
 def some_rows(n_rows: int, forest: Forest) -> NDArray[np.int64]:
@@ -83,4 +87,5 @@ def some_rows(n_rows: int, forest: Forest) -> NDArray[np.int64]:
 
 
 def leaves_rows_out(bags: Bags) -> bool:
-    return bags.replace or bags.n_draws < bags.pool_size
+    n_units = bags.pool_size if bags.groups is None else int(bags.groups.max()) + 1
+    return bags.replace or bags.n_draws < n_units
