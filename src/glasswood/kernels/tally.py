@@ -23,13 +23,14 @@ from glasswood.kernels.lanes import (
     where,
 )
 from glasswood.kernels.limits import Limits, allows
-from glasswood.kernels.memory import load
+from glasswood.kernels.memory import load, store
 from glasswood.kernels.ranks import Tile
 
 
 class Tally(NamedTuple):
     cuts: NDArray[np.int32]  # (candidates, WIDTH): ranks up to this one go left
     counts: NDArray[np.int32]  # (candidates, WIDTH)
+    allowed: NDArray[np.int32]  # the same, with 0 for a cut that strict limits forbid
     weights: NDArray[np.int32]  # (candidates, WIDTH)
     amounts: NDArray[np.int32]  # (candidates * channels, WIDTH)
 
@@ -114,11 +115,16 @@ def best_in_each_lane(
     most = load(tally.counts, last) + moved_count - limits.min_leaf
     weight = load(tally.weights, last)
 
+    counts = tally.counts
+    if limits.are_strict:
+        strike_out(tally, tile, last, n_channels, limits, moved)
+        counts = tally.allowed
+
     gains, candidates = splat(-1.0), splat(0)
     for candidate in range(1, last + missing_goes_right):
         left_units = load(tally.weights, candidate) - moved_weight
         left_weight, right_weight = to_floats(left_units), to_floats(weight - left_units)
-        parts, left, right = splat(0.0), splat(0), splat(0)
+        parts = splat(0.0)
         for channel in range(n_channels):
             left = load(tally.amounts, candidate * n_channels + channel)
             left = left - (load(tally.amounts, channel) & moved)
@@ -127,9 +133,22 @@ def best_in_each_lane(
                 criterion, to_floats(left), to_floats(right), left_weight, right_weight
             )
         gain = total_gain(criterion, parts, left_weight, right_weight)
-        count = load(tally.counts, candidate)
+        count = load(counts, candidate)
         better = (count >= fewest) & (count <= most) & (gain > gains)
-        if limits.are_strict:
-            better = better & allows(limits, tile, left, right, left_units, weight - left_units)
         gains, candidates = where(better, gain, gains), where(better, candidate, candidates)
     return gains, candidates
+
+
+@helper
+def strike_out(
+    tally: Tally, tile: Tile, last: int, n_channels: int, limits: Limits, moved: Lanes
+) -> None:
+    """A pass of its own, so that the usual search pays nothing for it."""
+    channel = n_channels - 1
+    for candidate in range(1, last + 1):
+        units = load(tally.weights, candidate) - (load(tally.weights, 0) & moved)
+        left = load(tally.amounts, candidate * n_channels + channel)
+        left = left - (load(tally.amounts, channel) & moved)
+        right = load(tally.amounts, last * n_channels + channel) - left
+        is_allowed = allows(limits, tile, left, right, units, load(tally.weights, last) - units)
+        store(tally.allowed, candidate, where(is_allowed, load(tally.counts, candidate), 0))

@@ -87,6 +87,7 @@ def make_workspace(
         tally=Tally(
             cuts=empty_vectors(n_candidates),
             counts=empty_vectors(n_candidates),
+            allowed=empty_vectors(n_candidates),
             weights=empty_vectors(n_candidates),
             amounts=empty_vectors(n_candidates * n_channels),
         ),
