@@ -435,3 +435,16 @@ def test_a_holiday_with_a_new_name_is_still_a_holiday():
     last = table.filter(is_holiday).sort("sold")[-10:]
     np.testing.assert_allclose(study.predict(last), last["price"], atol=50)
     assert "feast" in fit(table, gw.Join(holidays, columns="feast"))[0].added
+
+
+def test_two_tables_own_row_numbers_are_not_taken_for_a_key():
+    main = {"id": range(1, 301), "store": np.arange(300) % 40 + 1}
+    with pytest.raises(InputError, match=r"More than one key.*store=id"):
+        fit(main, pl.DataFrame({"id": range(1, 501), "area": np.arange(500) / 7}))
+
+
+def test_ids_that_differ_only_in_case_are_not_merged_quietly():
+    ids = ["aB", "Ab", *(f"id{number}" for number in range(200))]
+    side = pl.DataFrame({"account": ids, "area": np.arange(202) / 7})
+    with pytest.raises(InputError, match="differ only in letter case"):
+        fit({"account": ids}, gw.Join(side, "account"))

@@ -29,7 +29,8 @@ ROW = "(glasswood row)"
 def guess_keys(main: pl.DataFrame, side: Side, clock: Sequence[Key]) -> Keys:
     """`main` is without the target, and `clock` holds the time of an as-of join."""
     sample = main.sample(SAMPLE_ROWS, seed=0) if len(main) > SAMPLE_ROWS else main
-    evidence = Evidence(sample, side.frame.unique(maintain_order=True), tuple(clock))
+    rows = side.frame.unique(maintain_order=True)
+    evidence = Evidence(sample, rows, tuple(clock), is_one_to_one=len(rows) == len(main))
     shared = evidence.shared_keys()
     exact, near = (evidence.identifying(shared, strictly=strictly) for strictly in (True, False))
     options, doubtful = evidence.convincing(exact) or evidence.convincing(near), near + exact
@@ -51,6 +52,7 @@ class Evidence:
     main: pl.DataFrame
     side: pl.DataFrame
     clock: Keys
+    is_one_to_one: bool  # going by the tables' lengths
 
     def shared_keys(self) -> list[Key]:
         """Columns of one name that have values in common. Measurements are not keys."""
@@ -111,8 +113,10 @@ class Evidence:
     def rivals(self, keys: Keys, shared: list[Key]) -> list[Keys]:
         """Other readings of a key that identifies the side table's rows, perhaps by chance."""
         if len(keys) == 1 and folded(keys[0].main) in VAGUE_NAMES:
-            # The main table's own id is seldom the side table's id, if it has a store_id too.
-            return self.convincing([keys for keys in self.renamed_keys() if is_telling(keys[0])])
+            # Each table may number its own rows, while store or store_id is the real key.
+            is_own = self.main[keys[0].main].is_unique().all() and not self.is_one_to_one
+            others = [other for other in self.renamed_keys() if is_own or is_telling(other[0])]
+            return self.convincing(others)
         if not all(is_time(key) for key in keys):
             return []
         # Promotions may each have a date of their own, and still apply to one store only.

@@ -56,6 +56,14 @@ class Side(NamedTuple):
         n_rows, n_keys = rows.select(wanted).n_unique(), len(collapsed)
         if not n_keys:
             raise InputError(f"No row has a usable {' and '.join(key.side for key in keys)}.")
+        as_spelled = self.frame.select(cs.by_name([key.side for key in keys])).drop_nulls()
+        has_text = any(key.kind == "text" for key in keys)
+        if repeats is None and has_text and n_keys < n_rows <= as_spelled.n_unique():
+            raise InputError(
+                f"Some values of {' and '.join(key.side for key in keys)} differ only in letter "
+                "case, which a join ignores, and their rows differ. Give them different names in "
+                f"both tables or, if they mean the same, use {self.spelling(keys, rule='first')}."
+            )
         if n_rows > n_keys * {"refuse": 1, None: MOST_ROWS_PER_KEY}.get(repeats, n_rows):
             raise InputError(
                 f"It has {n_rows:,} different rows for {counted(n_keys, 'value')} of "
