@@ -21,6 +21,8 @@ def positional(n_columns: int) -> list[str]:
 
 
 def names_of(frame: Any) -> list[str]:
+    if isinstance(frame, pl.LazyFrame):
+        return frame.collect_schema().names()
     return [str(name) for name in getattr(frame, "column_names", frame.columns)]
 
 

@@ -40,9 +40,23 @@ def conform(values: pl.Series, wanted: Format, table: Table, decimal: str | None
             typed = read_dates(text, wanted)
         else:
             typed = convert(text, parse_truths if wanted.kind == "truths" else parse_times, wanted)
+    if wanted.unit == "%" and (is_text(values) or table.separator):
+        typed = doubt_bare_percentages(typed, values)
     if wanted.missing and typed.values.dtype.is_numeric():
         return typed._replace(values=without_numbers(typed.values, wanted.missing))
     return typed
+
+
+def doubt_bare_percentages(typed: Typed, written: pl.Series) -> Typed:
+    if not typed.values.dtype.is_numeric() or written.cast(pl.String).str.contains("%").any():
+        return typed
+    if (large := typed.values.filter(typed.values.abs() > 1)).is_empty():
+        return typed
+    note = (
+        f"Column {written.name!r} held percentages, read as fractions, so its bare {large[0]:g} "
+        f"counts as {large[0]:.0%}. If it means {large[0]:g}%, write the sign."
+    )
+    return typed._replace(notes=(*typed.notes, note))
 
 
 def spelled_out(column: pl.Series) -> pl.Series:
@@ -115,7 +129,8 @@ def with_signs(typed: Typed, spellings: pl.Series) -> Typed:
         remark = "has a percent sign on only some values. 5% was read as 0.05, and 5 as 5"
     else:
         words = ["Percentages read as fractions" if s == "%" else f"Amounts in {s}" for s in signs]
-        return typed._replace(decisions=tuple(words))
+        found_format = typed.format._replace(unit="%") if signs == ["%"] else typed.format
+        return typed._replace(format=found_format, decisions=tuple(words))
     return typed._replace(notes=(*typed.notes, f"Column {spellings.name!r} {remark}."))
 
 

@@ -44,7 +44,7 @@ def shown_order(name: str, proofs: dict[bool, pl.Series], unclear: pl.Series) ->
     if not shown and len(unclear):
         raise InputError(
             f"In column {name!r}, {unclear[0]!r} could start with the day or the month. "
-            "Say which with --day-first or --month-first (day_first= in Python)."
+            "Say which with --day-first or --month-first (day_first= in gw.read or gw.Study)."
         )
     return shown[0] if shown else None
 

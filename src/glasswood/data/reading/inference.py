@@ -11,7 +11,7 @@ import polars as pl
 from glasswood.data.reading.census import Census, spellings_of, take_census
 from glasswood.data.reading.conforming import as_levels, conform, spelled_out
 from glasswood.data.reading.dates import are_dates, are_times, may_be_days, plain_dates
-from glasswood.data.reading.formats import Format, Typed, format_of
+from glasswood.data.reading.formats import Format, Typed, format_of, is_text
 from glasswood.data.reading.levels import merge_spellings
 from glasswood.data.reading.numbers import (
     are_codes,
@@ -23,6 +23,7 @@ from glasswood.data.reading.numbers import (
 from glasswood.data.reading.options import TYPES, ReadOptions
 from glasswood.data.reading.spellings import GAPS, are_truths, truth_pair, without
 from glasswood.data.reading.table import SAMPLE_ROWS, Table
+from glasswood.data.reading.zones import on_local_clock
 from glasswood.errors import listing
 from glasswood.wording import counted
 
@@ -44,9 +45,14 @@ def infer_all(columns: list[pl.Series], table: Table, options: ReadOptions) -> d
         rest = each(partial(from_census, table=table, options=options), unclear, counts)
         typed = [it if isinstance(it, Typed) else next(rest) for it in found]
     return {
-        column.name: as_numbered_days(it, table) if is_named_date(column, table, options) else it
-        for column, it in zip(columns, typed, strict=True)
+        it.name: finished(it, own, table, options) for it, own in zip(columns, typed, strict=True)
     }
+
+
+def finished(column: pl.Series, typed: Typed, table: Table, options: ReadOptions) -> Typed:
+    if is_text(column) and getattr(typed.values.dtype, "time_zone", None):
+        return typed._replace(values=on_local_clock(typed.values, column))
+    return as_numbered_days(typed, table) if is_named_date(column, table, options) else typed
 
 
 def is_named_date(column: pl.Series, table: Table, options: ReadOptions) -> bool:
@@ -127,8 +133,8 @@ def is_free_text(column: pl.Series) -> bool:
     if sample.n_unique() <= 0.95 * len(sample):
         return False
     found, doubt = examine(sample, take_census([sample], ())[0])
-    is_text = found.kind == "text" and not doubt
-    return is_text and is_mostly_distinct(cast(int, column.approx_n_unique()), column)
+    are_words = found.kind == "text" and not doubt
+    return are_words and is_mostly_distinct(cast(int, column.approx_n_unique()), column)
 
 
 def examine(column: pl.Series, census: Census) -> tuple[Format, str | None]:

@@ -87,7 +87,7 @@ def common_unit(text: pl.Series) -> str | None:
 
 
 def without_unit(text: pl.Series, unit: str | None) -> pl.Series:
-    return text.str.strip_suffix(unit).str.strip_chars_end() if unit else text
+    return text.str.strip_suffix(unit).str.strip_chars_end() if unit and unit != "%" else text
 
 
 def are_codes(numbers: pl.Series) -> bool:
