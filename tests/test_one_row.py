@@ -83,3 +83,11 @@ def test_a_dict_gets_a_frames_messages_every_time():
     del record["size"]
     with pytest.raises(gw.InputError, match="lacks 'size'"):
         forest.predict(record)
+
+
+@pytest.mark.parametrize("join", [None, pl.DataFrame({"colour": ["red", "green"], "cost": [1, 2]})])
+def test_a_study_takes_a_dict(join):
+    table = sales(300)
+    study = gw.Study(table, "price", join=join, log_target=True, n_estimators=5)
+    found = [study.predict(record)[0] for record in table[:5].to_dicts()]
+    np.testing.assert_array_equal(found, study.predict(table[:5]))

@@ -216,3 +216,13 @@ def test_bad_input_is_refused_with_its_cause(table, options, message):
 def test_bad_questions_are_refused(study, ask, message):
     with pytest.raises(gw.InputError, match=message):
         ask(study)
+
+
+def test_constraints_and_class_weights_go_by_the_users_names():
+    falling = gw.Study(SALES, "price", monotonic_cst={"size": -1}, n_estimators=5)
+    assert falling.dependence("size").table["mean"].round(9).is_sorted(descending=True)
+    plain, tilted = (
+        gw.Study(BANDS.drop("size"), "price", class_weight=weights, n_estimators=10)
+        for weights in (None, {"high": 30})
+    )
+    assert (tilted.predict(BANDS) == "high").sum() > 1.5 * (plain.predict(BANDS) == "high").sum()

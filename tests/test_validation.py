@@ -106,7 +106,7 @@ def test_holding_out_groups_shows_what_memorising_them_hides():
         study_of(table, time=None, group=it, n_estimators=20) for it in (None, "shop")
     )
     assert scores(by_shop)["rmse"] > 3 * scores(at_random)["rmse"]
-    assert any("new shop values" in note for note in by_shop.score().notes)
+    assert scores(by_shop, "out-of-bag")["rmse"] > 3 * scores(at_random)["rmse"]
 
 
 def test_a_backtest_equals_studies_of_the_earlier_rows():

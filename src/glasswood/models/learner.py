@@ -1,5 +1,6 @@
 """Fitting a study's model on any of its rows, the same way each time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
@@ -78,6 +79,7 @@ class Fitted:
     learner: Learner = field(repr=False)
     featuriser: Featuriser
     training: Part
+    _models: dict[str, Model] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def forest(self) -> ThreadedForest:
@@ -107,8 +109,12 @@ class Fitted:
         return self.baselines.get(using, self.baselines[MEAN])
 
     def model(self, using: str) -> Model:
-        data = self.learner.data
-        return Model(data.intake, self.featuriser, self.predictor(using), data.target)
+        if using not in self._models:
+            data = self.learner.data
+            self._models[using] = Model(
+                data.intake, self.featuriser, self.predictor(using), data.target
+            )
+        return self._models[using]
 
     @cached_property
     def leaf_size(self) -> Any:
@@ -136,17 +142,38 @@ class Fitted:
     def _grow(
         self, chosen: NDArray[np.int64] | slice, **settings: Any
     ) -> tuple[ThreadedForest, Bags]:
-        learner, (rows, _, features, _) = self.learner, self.training
+        learner, rows = self.learner, self.training.rows
         target, weights = learner.data.target, None
         if learner.half_life and rows.ticks is not None:
             ages = (rows.ticks[chosen].max() - rows.ticks[chosen]) / learner.half_life
             weights = 0.5 ** ages.clip(max=LIGHTEST)
         family = RandomForestRegressor if target.classes is None else RandomForestClassifier
-        model = family(**learner.forest | settings)
-        categories = self.featuriser.schema.categories
-        forest = model.fit_encoded(
-            features[chosen], rows.targets[chosen], weights, categories
-        ).forest_
+        return self.grow(family(**learner.forest | settings), chosen, weights)
+
+    def grow(
+        self,
+        model: Any,
+        chosen: NDArray[np.int64] | slice = slice(None),
+        weights: NDArray[np.float64] | None = None,
+    ) -> tuple[ThreadedForest, Bags]:
+        """Fit one of our estimators on some training rows' class numbers and level numbers."""
+        target, (rows, _, features, _) = self.learner.data.target, self.training
+        if target.classes is not None and isinstance(model.class_weight, Mapping):
+            model.class_weight = by_class_number(model.class_weight, target.classes.to_list())
+        model.schema_ = schema = self.featuriser.schema  # by which monotonic_cst finds its columns
+        # A number of rows to draw cannot be met in whole groups.
+        counts_rows = isinstance(getattr(model, "max_samples", None), Integral)
+        groups = None if rows.groups is None or counts_rows else rows.groups[chosen]
+        model.fit_encoded(
+            features[chosen], rows.targets[chosen], weights, schema.categories, groups
+        )
+        forest = model.forest_
         if target.classes is not None:  # a class may occur only in rows that the forest never met
             forest = forest.widened(model.classes_, target.n_outputs)
-        return ThreadedForest(forest, resolve_threads(model.n_jobs)), model.bags_
+        return ThreadedForest(forest, resolve_threads(getattr(model, "n_jobs", None))), model.bags_
+
+
+def by_class_number(weights: Mapping[Any, float], classes: list[Any]) -> dict[int, float]:
+    if unknown := [label for label in weights if label not in classes]:
+        raise InputError(f"class_weight names {listing(unknown)}, but no class is so called.")
+    return {number: weights.get(label, 1) for number, label in enumerate(classes)}

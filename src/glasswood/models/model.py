@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.options import several
+from glasswood.data.encoding.records import RecordEncoder, as_one_row, is_record
 from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.intake import Intake
 from glasswood.data.reading.options import ReadOptions
@@ -201,15 +203,25 @@ class Model:
         return self.target.classes.gather(outputs.argmax(axis=1)).alias("prediction")
 
     def _features(self, X: Any, options: Mapping[str, Any]) -> NDArray[np.float64]:
+        if is_record(X) and self._records and not options:
+            return self._records.encode(X)
         features, notes = self._encode(X, options)
         for note in notes:
             warnings.warn(note, DataWarning, stacklevel=3)
         return features
 
+    @cached_property
+    def _records(self) -> RecordEncoder | None:
+        """The quick way for a dict, unless its row must be looked up in other tables."""
+        schema, history = self.featuriser
+        is_alone = not (history or self.intake.joins.links)
+        return RecordEncoder(schema, self.predictor.idle) if is_alone else None
+
     def _encode(self, X: Any, options: Mapping[str, Any]) -> tuple[NDArray[np.float64], list[str]]:
         intake, reading = self.intake, self._reading(options)
         if side_tables := options.get("side_tables"):
             intake = replace(intake, joins=intake.joins.refreshed(side_tables, intake.options))
+        X = as_one_row(X, intake.formats) if is_record(X) else X
         frame, notes = intake.read(X, self.featuriser.needs, reading)
         encoded = self.featuriser.encode(frame, self.predictor.idle)
         return encoded.features, notes + encoded.notes

@@ -60,6 +60,8 @@ def learner_for(
         history = (
             finder if options.history is True else replace(finder, keys=names(options.history))
         )
+    if "class_weight" in forest and data.target.classes is None:
+        raise InputError(f"{data.target.name!r} is a quantity, so class_weight does not apply.")
     forest = FOREST_DEFAULTS | forest | {"random_state": seed}
     check_count("n_estimators", forest["n_estimators"])
     return Learner(data, forest, finder, history, half_life)

@@ -14,13 +14,12 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer
 
 from glasswood.data.target import Target
-from glasswood.errors import InputError, listing
+from glasswood.errors import InputError
 from glasswood.estimators.adapter import Adapter, steps_of
 from glasswood.estimators.encoder import Encoder
 from glasswood.estimators.members import outputs_of
-from glasswood.estimators.parameters import resolve_threads
 from glasswood.models.learner import Fitted
-from glasswood.models.model import Predictor, ThreadedForest
+from glasswood.models.model import Predictor
 
 
 def name_models(models: Any) -> dict[str, Any]:
@@ -81,7 +80,7 @@ def fit_rival(model: Any, fitted: Fitted, *, raw: bool = False) -> Predictor:
     check_task(model, target)
     model = seeded(model, fitted.learner.forest["random_state"])
     if hasattr(model, "fit_encoded"):
-        return fit_own_forest(model, fitted)
+        return fitted.grow(model)[0]
     labels = labels_of(target)
     y = training.targets if labels is None else labels[training.targets]
     if raw or reads_columns(model):
@@ -90,21 +89,6 @@ def fit_rival(model: Any, fitted: Fitted, *, raw: bool = False) -> Predictor:
     adapter = Adapter.fit(training.features, fitted.featuriser.schema.categories, model)
     model.fit(adapter.apply(training.features), y)
     return Rival(model, labels, adapter)
-
-
-def fit_own_forest(model: Any, fitted: Fitted) -> ThreadedForest:
-    """On class numbers and level numbers, as the study's own forest is."""
-    target, training = fitted.learner.data.target, fitted.training
-    weights = getattr(model, "class_weight", None)
-    if target.classes is not None and isinstance(weights, Mapping):
-        if unknown := [label for label in weights if label not in target.classes.to_list()]:
-            raise InputError(f"class_weight names {listing(unknown)}, but no class is so called.")
-        model.class_weight = {at: weights.get(it, 1) for at, it in enumerate(target.classes)}
-    model.schema_ = schema = fitted.featuriser.schema  # by which monotonic_cst finds its columns
-    forest = model.fit_encoded(training.features, training.targets, None, schema.categories).forest_
-    if target.classes is not None:
-        forest = forest.widened(model.classes_, target.n_outputs)
-    return ThreadedForest(forest, resolve_threads(getattr(model, "n_jobs", None)))
 
 
 def check_task(model: Any, target: Target) -> None:

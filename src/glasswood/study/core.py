@@ -15,13 +15,14 @@ from glasswood.data.reading.options import ReadOptions
 from glasswood.data.splitting.design import SplitOptions, design_for
 from glasswood.data.target import Task
 from glasswood.errors import InputError, check_count, check_keywords
-from glasswood.estimators.forests import RandomForestRegressor
+from glasswood.estimators.forests import RandomForestClassifier
 from glasswood.models.keys import named_keys
 from glasswood.models.options import ModelOptions, learner_for
 from glasswood.wording import printable
 
 FOREST_PARAMETERS = sorted(
-    set(RandomForestRegressor().get_params()) - {"random_state", "categorical_features"}
+    set(RandomForestClassifier().get_params())
+    - {"random_state", "categorical_features", "warm_start", "oob_score"}
 )
 GROUPS = ReadOptions, EncodeOptions, SplitOptions, ModelOptions
 KEYWORDS = [*FOREST_PARAMETERS, *(field.name for group in GROUPS for field in fields(group))]
