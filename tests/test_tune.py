@@ -99,7 +99,8 @@ def test_the_default_method_is_an_honest_one(options, method):
     study = gw.Study(shops(30), "sales", n_estimators=5, **options)
     assert study.tune(candidates=2).method == method
     if options.keys() & {"time", "group"}:
-        assert "flatters" in study.tune(candidates=2, by="out-of-bag").notes[0]
+        is_flattered = "flatters" in study.tune(candidates=2, by="out-of-bag").notes[0]
+    assert is_flattered == ("time" in options)  # bags are drawn by group
 
 
 @pytest.mark.parametrize(

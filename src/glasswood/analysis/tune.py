@@ -34,6 +34,9 @@ def tune(
     # The best of many looks good by luck alone, so each must clear a higher bar.
     margin = NormalDist().inv_cdf(1 - FALSE_ALARMS / max(1, len(race.tried) - 1))
     is_real = not race.gap(best).could_be_chance(margin)
+    # Fewer rows favour other settings, so only a clear gain on them is worth acting on.
+    is_thinned = rows.size < case.training.rows.size
+    advised = race.tried[0] if is_thinned and not is_real else best
     metric, label = loss_name(case.target), loss_label(case.target)
     table = listed(race, best, metric)
     how = {
@@ -45,7 +48,7 @@ def tune(
         table=table,
         headline=f"{how}, {verdict(race, best, table[metric][0], label, is_real=is_real)}.",
         notes=tuple(notes(case, race, method, rows.size, margin)),
-        best=best.settings._asdict(),
+        best=advised.settings._asdict(),
         is_gain_real=is_real,
         method=method,
         trees=curve(race, best, metric, label),
@@ -89,7 +92,8 @@ def verdict(race: Race, best: Candidate, error: float, label: str, *, is_real: b
 def notes(case: Case, race: Race, method: str, n_rows: int, margin: float) -> list[str]:
     said, n_training = [], case.training.rows.size
     shared = case.time if method != BACK_TEST else None
-    shared = shared or (case.learner.data.group if method == OUT_OF_BAG else None)
+    if method == OUT_OF_BAG and case.fitted.bags.groups is None:
+        shared = shared or case.learner.data.group
     if shared:
         said.append(
             f"Rows were checked by trees that had seen the same values of {shared}, which flatters "
@@ -103,7 +107,8 @@ def notes(case: Case, race: Race, method: str, n_rows: int, margin: float) -> li
     if n_rows < n_training:
         said.append(
             f"To keep to the time, only {n_rows:,} of the {n_training:,} training rows were used. "
-            "The best settings for all of them may differ: allow more seconds."
+            "The best settings for all of them may differ, so .best changes only for a gain that "
+            "is more than chance. Allow more seconds."
         )
     return [
         *said,

@@ -26,7 +26,7 @@ FEWEST_LOOKS = 12
 
 
 def honest_method(case: Case) -> str:
-    """Out-of-bag rows share their periods and groups with the bag, which flatters small leaves."""
+    """Out-of-bag rows share their periods with the bag, and their groups if rows are counted."""
     if case.time:
         return str(BACK_TEST)
     forest = case.learner.forest
