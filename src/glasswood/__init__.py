@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import DecisionTreeClassifier, DecisionTreeRegressor
     from glasswood.models.model import Model
     from glasswood.results.result import Result
+    from glasswood.store.exporting import onnx_inputs, to_onnx
+    from glasswood.store.saving import load
     from glasswood.study import Study
 
 __all__ = [
@@ -44,8 +46,11 @@ __all__ = [
     "Study",
     "components",
     "inspect",
+    "load",
+    "onnx_inputs",
     "read",
     "show_tree",
+    "to_onnx",
 ]
 __version__ = "0.1.0"
 
@@ -68,7 +73,10 @@ _HOMES = {
     "components": "analysis.components",
     "show_tree": "analysis.tree",
     "inspect": "analysis.inspection",
+    "load": "store.saving",
+    "onnx_inputs": "store.exporting",
     "read": "data.reading.loading",
+    "to_onnx": "store.exporting",
 }
 
 if not TYPE_CHECKING:

@@ -7,6 +7,11 @@ from pathlib import Path
 
 from glasswood.errors import InputError
 
+TABLE_SUFFIXES = {
+    *(".csv", ".tsv", ".txt", ".parquet", ".feather", ".arrow"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zip"),
+}
+
 
 def check_destination(path: Path, sources: Iterable[Path]) -> None:
     """Refuse before the work is done, not after."""
@@ -19,6 +24,12 @@ def check_destination(path: Path, sources: Iterable[Path]) -> None:
             raise InputError(f"{path} is the data itself. Choose another name for the output.")
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+def check_is_no_table(path: Path) -> None:
+    """For a model, which does not always know the files that it was fitted on."""
+    if path.suffix.lower() in TABLE_SUFFIXES and path.exists():
+        raise InputError(f"{path} looks like data. Choose another name for the model.")
 
 
 @contextmanager

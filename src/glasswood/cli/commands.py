@@ -1,5 +1,6 @@
 """The commands. Heavy imports wait inside them, so that help and mistakes come back at once."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,8 +10,8 @@ from rich.text import Text
 from typer import Option
 
 from glasswood import __version__
-from glasswood.cli import tables
-from glasswood.cli.groups import Reading, with_groups
+from glasswood.cli import predicting, tables
+from glasswood.cli.groups import Group, Reading, with_groups
 from glasswood.cli.study_options import (
     TESTING,
     Align,
@@ -19,6 +20,7 @@ from glasswood.cli.study_options import (
     StudyOptions,
     Testing,
 )
+from glasswood.files import check_destination
 from glasswood.wording import printable
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ app = typer.Typer(
 )
 
 Output = Annotated[Path, Option("--output", "-o", help="The HTML file to write.")]
+ModelOutput = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
+Tests = Callable[["Study"], dict[str, "Result"]]
 
 
 def show_version(is_asked: bool) -> None:
@@ -51,43 +55,65 @@ def options(
     """Options that come before a command."""
 
 
+def further_tests(
+    backtest: Annotated[int | None, Option(help="Also test on this many periods.")] = None,
+    align: Annotated[Align | None, Option(help="Start those periods like the coming one.")] = None,
+    unseal: Annotated[bool, Option("--unseal", help="Also score the sealed test rows.")] = False,
+) -> Tests:
+    def run(study: "Study") -> dict[str, "Result"]:
+        extras = {}
+        if backtest is not None or align:
+            days: Any = align and align.value.replace("-", " ")
+            extras["Does it hold on other rows?"] = study.backtest(
+                3 if backtest is None else backtest, align=days
+            )
+        if unseal:
+            extras["The sealed test"] = study.unseal()
+        return extras
+
+    return run
+
+
+FurtherTests = Annotated[Tests, Group(further_tests, TESTING)]
+
+
 @app.command()
 @with_groups
 def report(
     file: tables.TableFile,
     options: StudyOptions,
     testing: Testing,
+    tests: FurtherTests,
     columns: Columns,
     reading: Reading,
     forest: ForestOptions,
     output: Output = Path("report.html"),
-    backtest: Annotated[
-        int | None, Option(help="Also test on this many periods.", rich_help_panel=TESTING)
-    ] = None,
-    align: Annotated[
-        Align | None,
-        Option(help="Start those periods like the coming one.", rich_help_panel=TESTING),
-    ] = None,
-    unseal: Annotated[
-        bool, Option("--unseal", help="Also score the sealed test rows.", rich_help_panel=TESTING)
-    ] = False,
 ) -> None:
     """Fit a forest to a table, and write a report as one offline HTML file."""
-    from glasswood.files import check_destination
+    study = study_of(file, output, options | testing | columns | reading | forest)
+    write_and_summarise(study, output, tests(study))
 
-    check_destination(output.expanduser(), [file.expanduser()])
-    from glasswood.study import Study
 
-    study = Study(file, **options, **testing, **columns, **reading, **forest)
-    extras = {}
-    if backtest is not None or align:
-        days: Any = align and align.value.replace("-", " ")
-        extras["Does it hold on other rows?"] = study.backtest(
-            3 if backtest is None else backtest, align=days
-        )
-    if unseal:
-        extras["The sealed test"] = study.unseal()
-    write_and_summarise(study, output, extras)
+@app.command()
+@with_groups
+def fit(
+    file: tables.TableFile,
+    options: StudyOptions,
+    testing: Testing,
+    tests: FurtherTests,
+    columns: Columns,
+    reading: Reading,
+    forest: ForestOptions,
+    output: ModelOutput = Path("model.gw"),
+) -> None:
+    """Test a forest on held-out rows, then fit it to every row and save it."""
+    study = study_of(file, output, options | testing | columns | reading | forest)
+    show(study.notes, [study.score(), *tests(study).values()])
+    path = study.save(output, refit=True)
+    print(printable(f"Fitted again on every row, and wrote {path}"))
+
+
+app.command()(predicting.predict)
 
 
 @app.command()
@@ -102,12 +128,25 @@ app.command()(tables.inspect)
 app.command()(tables.convert)
 
 
+def study_of(file: Path, output: Path, keywords: dict[str, Any]) -> "Study":
+    check_destination(output.expanduser(), [file.expanduser()])
+    from glasswood.study import Study
+
+    return Study(file, **keywords)
+
+
 def write_and_summarise(study: "Study", output: Path, extras: dict[str, "Result"]) -> None:
     path = study.report(output, extras)
     console, contents = Console(), study.contents
-    for line in contents.summary, *contents.data_notes:
-        console.print(Text(printable(line)))
-    for result in contents.score, *extras.values():
-        console.print("", result, sep="\n")
-    console.print("", Text(printable(contents.importance.headline), style="bold"), sep="\n")
+    show([contents.summary, *contents.data_notes], [contents.score, *extras.values()])
+    console.print(Text(printable(contents.importance.headline), style="bold"))
     console.print(Text(printable(f"Wrote {path}")), soft_wrap=True)
+
+
+def show(lines: Iterable[str], results: Iterable["Result"]) -> None:
+    console = Console()
+    for line in lines:
+        console.print(Text(printable(line)))
+    for result in results:
+        console.print("", result, sep="\n")
+    console.print()

@@ -4,14 +4,20 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from glasswood.analysis.summary import summary
 from glasswood.files import check_destination, whole_file
+from glasswood.models.model import Model
 from glasswood.report.page import Report
 from glasswood.results.result import Result
+from glasswood.store import saving
 from glasswood.study.judging import Judging
 from glasswood.study.predicting import Predicting
 from glasswood.study.seeing import Seeing
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 DRIVERS_IN_REPORT = 4
 
@@ -32,6 +38,24 @@ class Shipping(Judging, Seeing, Predicting):
         with whole_file(destination) as draft:
             draft.write_text(page, encoding="utf-8")
         return destination
+
+    def save(self, path: str | os.PathLike[str], *, refit: bool = False) -> Path:
+        """Write the model that `predict` uses, or else that of `refit`, for `gw.load` to open."""
+        check_destination(Path(path).expanduser(), self._files)
+        return saving.save(self.refit() if refit else self.model, path)
+
+    def to_onnx(self, path: str | os.PathLike[str] | None = None) -> "ModelProto":
+        """The model that `predict` uses, as an ONNX graph: see `gw.to_onnx`."""
+        from glasswood.store.exporting import to_onnx
+
+        if path is not None:
+            check_destination(Path(path).expanduser(), self._files)
+        return to_onnx(self.model, path)
+
+    @property
+    def model(self) -> Model:
+        """The model that `predict` uses."""
+        return self._calibrated
 
     @cached_property
     def contents(self) -> Report:

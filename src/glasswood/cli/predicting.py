@@ -1,0 +1,75 @@
+"""The command that predicts from a saved model, and so waits for nothing that fits or draws."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from glasswood.cli.groups import Reading, with_groups
+from glasswood.cli.tables import TableFile
+from glasswood.errors import DataWarning
+from glasswood.files import check_destination
+from glasswood.wording import counted, printable
+
+
+@with_groups
+def predict(
+    model: Annotated[Path, Argument(help="A file made by glasswood fit, or by save().")],
+    file: TableFile,
+    reading: Reading,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A .csv or .parquet file. By default, standard output."),
+    ] = None,
+    ids: Annotated[
+        list[str] | None, Option("--id", help="A column to copy to the output. Can be repeated.")
+    ] = None,
+    interval: Annotated[
+        float | None, Option(help="Add bounds that hold the value with this chance, such as 0.9.")
+    ] = None,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add the chance of each class.")
+    ] = False,
+    calibrated: Annotated[
+        bool, Option("--calibrated", help="The same, mended to come true as often as they say.")
+    ] = False,
+    join: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]FILE", help="A side table to use in place of the saved one."),
+    ] = None,
+) -> None:
+    """Write a prediction for each row of a table, in order."""
+    from glasswood.data.writing import writer_for
+
+    side_tables = dict(map(named_table, join or []))
+    output = None if output in (None, Path("-")) else output.expanduser()
+    if output:
+        check_destination(output, [it.expanduser() for it in (model, file, *side_tables.values())])
+    write = writer_for(output)
+    from glasswood.store.predicting import predict_file
+    from glasswood.store.saving import load
+
+    frame, notes = predict_file(
+        load(model),
+        file,
+        ids or [],
+        reading,
+        coverage=interval,
+        probabilities=probabilities,
+        calibrated=calibrated,
+        side_tables=side_tables,
+    )
+    for note in notes:
+        warnings.warn(note, DataWarning, stacklevel=1)
+    write(frame)
+    if output:
+        print(printable(f"Wrote {counted(len(frame), 'prediction')} to {output}"))
+
+
+def named_table(text: str) -> tuple[str, Path]:
+    """A file alone stands for the side table that is called as it is."""
+    name, _, file = text.partition("=")
+    if file and not Path(text).exists():
+        return name, Path(file)
+    return Path(text).name.partition(".")[0], Path(text)

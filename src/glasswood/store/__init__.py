@@ -1,0 +1,1 @@
+"""The model file, and export to ONNX. docs/shipping.md describes both."""
