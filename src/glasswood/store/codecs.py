@@ -154,7 +154,7 @@ def record(name: str, make: Callable[..., Any] = SimpleNamespace, /, **fields: C
         return {key: codec.write(getattr(value, key)) for key, codec in fields.items()}
 
     def read(found: Any) -> Any:
-        require(expect(found, dict).keys() == fields.keys(), f"a {name} has the wrong keys")
+        require(expect(found, dict).keys() == fields.keys(), f"its {name} has the wrong keys")
         return make(**{key: codec.read(found[key]) for key, codec in fields.items()})
 
     text = ", ".join(f"{key}: {codec.name}" for key, codec in fields.items())
