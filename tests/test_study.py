@@ -226,3 +226,9 @@ def test_constraints_and_class_weights_go_by_the_users_names():
         for weights in (None, {"high": 30})
     )
     assert (tilted.predict(BANDS) == "high").sum() > 1.5 * (plain.predict(BANDS) == "high").sum()
+
+
+def test_a_refitted_model_saves_itself(study, tmp_path):
+    model = study.refit("group mean")
+    loaded = gw.load(model.save(tmp_path / "model.gw"))
+    np.testing.assert_array_equal(loaded.predict(LATEST), model.predict(LATEST))

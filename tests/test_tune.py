@@ -100,7 +100,7 @@ def test_the_default_method_is_an_honest_one(options, method):
     assert study.tune(candidates=2).method == method
     if options.keys() & {"time", "group"}:
         is_flattered = "flatters" in study.tune(candidates=2, by="out-of-bag").notes[0]
-    assert is_flattered == ("time" in options)  # bags are drawn by group
+        assert is_flattered == ("time" in options)  # bags are drawn by group
 
 
 @pytest.mark.parametrize(

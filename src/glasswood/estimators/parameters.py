@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
-import joblib
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state, column_or_1d
@@ -15,6 +13,7 @@ from glasswood.data.dataset import group_numbers
 from glasswood.data.encoding.schema import Schema
 from glasswood.errors import InputError, check_count, listing, unknown_column
 from glasswood.estimators.inputs import as_series, positional
+from glasswood.forest.threads import available_cores
 from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.workspace import Rules
 
@@ -27,8 +26,6 @@ FEATURE_RULES: dict[str, Callable[[int], float]] = {
     "log2": math.log2,
     "auto": lambda count: count / 2,
 }
-
-available_cores = cache(joblib.cpu_count)  # heeds container limits, but reads files to do so
 
 
 def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targets: int) -> Rules:

@@ -7,10 +7,15 @@ when they are called concurrently or after a fork.
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from typing import TypeVar
+
+import joblib
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+
+available_cores = cache(joblib.cpu_count)  # heeds container limits, but reads files to do so
 
 
 def in_order(

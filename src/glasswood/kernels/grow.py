@@ -142,15 +142,21 @@ def set_node(tree: Trees, node: int, threshold: float, left: int, question: int)
 
 @helper
 def average_upwards(tree: Trees, n_nodes: int) -> None:
-    """Give each split its weight and value from its children, so that rows are summed once."""
     for node in range(n_nodes - 1, -1, -1):
         left = np.int64(tree.nodes[node]["left"])
         if left != node:
-            tree.weights[node] = tree.weights[left] + tree.weights[left + 1]
-            right_share = tree.weights[left + 1] / tree.weights[node]
-            for output in range(tree.values.shape[1]):
-                step = tree.values[left + 1, output] - tree.values[left, output]
-                tree.values[node, output] = tree.values[left, output] + right_share * step
+            average_children(tree, np.uint64(node), np.uint64(left))
+
+
+@helper
+def average_children(tree: Trees, node: np.uint64, left: np.uint64) -> None:
+    """Give a split its weight and value from its children, so that rows are summed once."""
+    right = left + np.uint64(1)
+    weight = tree.weights[node] = tree.weights[left] + tree.weights[right]
+    right_share = tree.weights[right] / weight
+    mean, low, high = tree.values[node], tree.values[left], tree.values[right]
+    for output in range(np.uint64(len(mean))):
+        mean[output] = low[output] + right_share * (high[output] - low[output])
 
 
 @helper

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.kernels.grow import set_node
+from glasswood.kernels.grow import average_children, set_node
 from glasswood.kernels.jit import helper, kernel
 from glasswood.kernels.nodes import Trees
 
@@ -97,14 +97,3 @@ def fill_leaves(
             tree.values[node, output] = value
             entry += 1
     return entry
-
-
-@helper
-def average_children(tree: Trees, node: np.uint64, left: np.uint64) -> None:
-    """Give a split its weight and value from its children, so that rows are summed once."""
-    right = left + np.uint64(1)
-    weight = tree.weights[node] = tree.weights[left] + tree.weights[right]
-    right_share = tree.weights[right] / weight
-    mean, low, high = tree.values[node], tree.values[left], tree.values[right]
-    for output in range(np.uint64(len(mean))):
-        mean[output] = low[output] + right_share * (high[output] - low[output])

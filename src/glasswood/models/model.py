@@ -1,9 +1,11 @@
 """Everything between a raw table and its predictions."""
 
+import os
 import warnings
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -146,6 +148,12 @@ class Model:
             names = [f"probability_{as_typed(label)}" for label in self.classes or ()]
             found += map(pl.Series, names, outputs.T)
         return Predictions(beside(kept, found), notes)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write one file of data, which `gw.load` opens."""
+        from glasswood.store.saving import save
+
+        return save(self, path)
 
     def bounds(self, features: NDArray[np.float64], coverage: float) -> NDArray[np.float64]:
         """The intervals of rows that are already encoded."""

@@ -1,18 +1,16 @@
 """A Forest in the file: each number once, and in blocks that threads unpack side by side."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
 
-import joblib
 import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.forest.model import Forest
 from glasswood.forest.orders import Orders
-from glasswood.forest.threads import each
+from glasswood.forest.threads import available_cores, each
 from glasswood.kernels.nodes import NODE, Trees
 from glasswood.kernels.unpack import Packed, unpack_trees
 from glasswood.store.codecs import (
@@ -45,8 +43,6 @@ WIDE_TYPES = {
     "outputs": np.uint32,
     "amounts": np.float64,
 }
-
-available_cores = cache(joblib.cpu_count)
 
 
 def is_split(nodes: NDArray[np.void]) -> NDArray[np.bool_]:
