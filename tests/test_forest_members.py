@@ -75,6 +75,39 @@ def test_a_warm_start_grows_the_trees_that_one_fit_would():
     assert (len(grown.estimators_), grown.oob_score_) == (30, whole.oob_score_)
 
 
+@pytest.mark.parametrize("change", ["order", "bags"])
+def test_after_a_warm_start_no_tree_judges_a_row_that_it_may_have_seen(change):
+    random = np.random.default_rng(0)
+    features, noise = random.random((300, 3)), random.normal(size=300)
+    forest = forest_for("squared_error", 150, warm_start=True).fit(features, noise)
+    rows = random.permutation(300) if change == "order" else np.arange(300)
+    forest.set_params(max_samples=None if change == "order" else 0.2, oob_score=True)
+    for n_trees in 190, 200:
+        forest.set_params(n_estimators=n_trees).fit(features[rows], noise[rows])
+        assert forest.oob_score_ < 0.05
+        assert [len(it) > 0 for it in forest.estimators_samples_] == [
+            number >= 150 for number in range(n_trees)
+        ]
+
+
+def test_a_warm_start_joins_trees_that_order_different_categories():
+    numbers = np.random.default_rng(0).integers(6, size=(400, 3))
+    table = pl.DataFrame(np.array(list("uvwxyz"))[numbers], ["a", "b", "c"], orient="row")
+    forest, votes = forest_for("squared_error", warm_start=True), np.empty((400, 0))
+    for number, targets in enumerate([np.zeros(400), *(numbers[:, [2, 0, 2]].T % 2)], start=1):
+        forest.set_params(n_estimators=2 * number).fit(table, targets)
+        votes = np.column_stack([votes, targets, targets])
+        np.testing.assert_array_equal(forest.predict_trees(table), votes)
+    assert forest.forest_.orders.features.tolist() == [0, 2]
+
+
+def test_members_cannot_be_replaced_to_no_effect():
+    forest = forest_for("squared_error").fit(INPUTS, PRICES)
+    with pytest.raises(gw.InputError, match="warm_start"):
+        forest.estimators_ += forest.estimators_
+    assert not hasattr(forest.estimators_, "extend")
+
+
 def test_a_warm_start_that_fails_loses_nothing():
     features, labels = make_problem("gini", 200, 3)
     forest = forest_for("gini", warm_start=True).fit(features, labels)

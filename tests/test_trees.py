@@ -144,3 +144,13 @@ def test_the_structure_can_be_walked_as_scikit_learns_is():
         assert model.apply([row])[0] == path[-1]
         np.testing.assert_array_equal(tree.value[path[-1]], model.predict_proba([row]))
     np.testing.assert_array_equal(tree.weighted_n_node_samples, np.ravel(paths.sum(axis=0)))
+
+
+def test_each_value_of_a_pruning_path_prunes_its_own_step():
+    random = np.random.default_rng(0)
+    features, noise = random.random((300, 3)), random.normal(size=300)
+    tree = gw.DecisionTreeRegressor(min_samples_leaf=3, random_state=0)
+    path = tree.cost_complexity_pruning_path(features, noise)
+    for cost, impurity in zip(path.ccp_alphas, path.impurities, strict=True):
+        predicted = tree.set_params(ccp_alpha=cost).fit(features, noise).predict(features)
+        assert np.square(predicted - noise).mean() == pytest.approx(impurity)

@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, Self
@@ -21,6 +22,8 @@ from glasswood.forest.model import Forest
 from glasswood.forest.screening import has_decisive_cut, plan_categories
 from glasswood.forest.targets import count_targets
 from glasswood.wording import counted
+
+FINGERPRINT_ROWS = 100
 
 
 class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
@@ -66,8 +69,14 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         check_consistent_length(features, targets)
         self.n_outputs_ = count_targets(targets)
         earlier = self._continued(before) if before else None
-        seed = before["bags_"].seed if before and "bags_" in before else None
-        bags = self._make_bags(targets, sample_weight, groups, seed)
+        old_bags: Bags | None = before.get("bags_") if before else None
+        bags = self._make_bags(targets, sample_weight, groups, old_bags.seed if old_bags else None)
+        self._fingerprint_ = fingerprint(features)
+        if before and earlier:
+            bags.first_known = earlier.n_trees
+            is_same_table = before.get("_fingerprint_") == self._fingerprint_
+            if old_bags and is_same_table and np.array_equal(old_bags.drawn(0), bags.drawn(0)):
+                bags.first_known = old_bags.first_known
 
         plan = plan_categories(features, targets, criterion, categories, bags, self._n_threads)
         rules = parameters.resolve_rules(
@@ -124,7 +133,8 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         replace = parameters.check_flag("bootstrap", settings["bootstrap"])
         weights = parameters.resolve_weights(sample_weight, n_rows)
         weights, balanced = self._weigh_classes(targets, weights, by_bag=replace)
-        weights = parameters.resolve_weights(weights, n_rows)
+        if weights is not None and not (weights.min() >= 0 and 0 < weights.max() < np.inf):
+            raise InputError("class_weight must be finite and not negative, and above 0 for a row.")
         is_pooled = slice(None) if weights is None else weights > 0
         if groups is None:
             n_units = n_rows if weights is None else int(np.count_nonzero(weights))
@@ -202,3 +212,9 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.multi_output = True
         return tags
+
+
+def fingerprint(features: NDArray[Any]) -> int:
+    """Enough to tell a table from another, or from itself shuffled."""
+    step = len(features) // FINGERPRINT_ROWS + 1
+    return zlib.crc32(features[::step].astype(np.float64).tobytes())

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
+from glasswood.errors import InputError
 from glasswood.estimators.base import BaseTrees
 from glasswood.estimators.targets import Classifier, Regressor
 from glasswood.estimators.trees import (
@@ -49,22 +50,34 @@ class BaseForest(TreeParameters, BaseTrees):
         """An unfitted tree with the forest's settings."""
         return self.member(**{it.name: self._settings[it.name] for it in fields(self.member)})
 
-    @cached_property
-    def estimators_(self) -> list[BaseTree]:
+    @property
+    def estimators_(self) -> tuple[BaseTree, ...]:
         """Each tree as an estimator, which takes the same X and gives the same kind of answer."""
+        return self._members_
+
+    @estimators_.setter
+    def estimators_(self, members: Any) -> None:
+        raise InputError(
+            "estimators_ cannot be changed, since the forest does not predict through it. To add "
+            "trees, fit again with warm_start=True and a larger n_estimators."
+        )
+
+    @cached_property
+    def _members_(self) -> tuple[BaseTree, ...]:
         check_is_fitted(self)
         shared = {name: getattr(self, name) for name in SHARED_MEMBERS if hasattr(self, name)}
         members = [self.estimator for _ in self.forest_.roots]
         for number, tree in enumerate(members):
             tree.__dict__.update(shared, forest_=self.forest_.alone(number))
-        return members
+        return tuple(members)
 
     @property
     def estimators_samples_(self) -> list[NDArray[np.integer]]:
-        """The rows that each tree drew, with repeats."""
+        """The rows that each tree drew, with repeats; none, if it grew on other bags before."""
         check_is_fitted(self)
-        bags = (self.bags_.draw([tree]).draws[0] for tree in range(self.forest_.n_trees))
-        return [self.bags_.table_rows(bag).astype(np.int32) for bag in bags]
+        known = range(self.bags_.first_known, self.forest_.n_trees)
+        unknown = [np.empty(0, np.int32)] * known.start
+        return [*unknown, *(self.bags_.drawn(tree).astype(np.int32) for tree in known)]
 
     def __len__(self) -> int:
         return len(self.estimators_)

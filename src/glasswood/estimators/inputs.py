@@ -1,6 +1,7 @@
 """Columns by name, for estimators that are also given arrays."""
 
 import math
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +12,7 @@ from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
 from glasswood.data.encoding.options import several
+from glasswood.data.reading.frames import as_polars, from_values
 from glasswood.errors import InputError
 
 MOST_SPARSE_CELLS = 2 * 10**9
@@ -38,9 +40,15 @@ def dense(X: Any) -> Any:
     return X.toarray()
 
 
+def framed_if_named(X: Any) -> Any:
+    """A dict of columns or a list of dicts, as a frame. Anything else stays as it is."""
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    return as_polars(X) if isinstance(first, Mapping) and not issparse(first) else X
+
+
 def as_frame(X: Any) -> pl.DataFrame:
     # As objects, or numbers beside text would turn to text.
-    rows = np.array(X, object) if isinstance(X, list | tuple) else X
+    rows = np.array(X, object) if isinstance(X, list | tuple) else dense(X)
     array = check_array(rows, dtype=None, ensure_all_finite=False)
     return pl.DataFrame(dict(zip(positional(array.shape[1]), map(as_series, array.T), strict=True)))
 
@@ -58,10 +66,7 @@ def like_first_array(X: Any, names: list[str], estimator: str) -> pl.DataFrame:
 
 
 def as_series(values: NDArray[Any]) -> pl.Series:
-    if values.dtype != object:
-        return pl.Series(values.astype(values.dtype.newbyteorder("=")))
-    is_gap = [isinstance(value, float) and np.isnan(value) for value in values]
-    return pl.Series(np.where(is_gap, None, values).tolist(), strict=False)  # type: ignore[call-overload]
+    return from_values(values.astype(values.dtype.newbyteorder("=")))
 
 
 def chosen_columns(option: str, given: Any, names: list[str]) -> list[str]:
@@ -76,4 +81,7 @@ def chosen_columns(option: str, given: Any, names: list[str]) -> list[str]:
                 f"{option} must hold names, positions below {len(names):,} or a flag for each "
                 f"column, not {it!r}."
             )
-    return [it if isinstance(it, str) else names[it] for it in chosen]
+    found = [it if isinstance(it, str) else names[it] for it in chosen]
+    if len(set(found)) < len(found):
+        raise InputError(f"{option} names a column twice. A mask must hold True and False.")
+    return found

@@ -14,7 +14,7 @@ from glasswood.forest.model import Forest
 
 
 class Inspectable(TakesTables):
-    CACHES = *TakesTables.CACHES, "estimators_", "tree_"
+    CACHES = *TakesTables.CACHES, "_members_", "tree_"
 
     criteria: ClassVar[dict[str, CriterionName]]
     fixed: ClassVar[dict[str, Any]]

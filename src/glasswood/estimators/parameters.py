@@ -21,6 +21,9 @@ MAX_ROWS = 500_000_000
 MAX_FEATURES = 1_000_000
 """Ranks, sums and positions in a row must fit 32 bits."""
 
+ROUNDING = 1e-12
+"""A gain this near a threshold meets it, as each of a pruning path's own values must."""
+
 FEATURE_RULES: dict[str, Callable[[int], float]] = {
     "sqrt": math.sqrt,
     "log2": math.log2,
@@ -39,6 +42,8 @@ def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targ
         count = count_or_share(name, settings[name], n_rows, math.ceil, least)
         return min(count * n_targets, MAX_ROWS)  # a row stands once for each target
 
+    if isinstance(leaf := settings["min_samples_leaf"], float) and leaf == 1:
+        raise InputError("min_samples_leaf=1.0 would be every row. For one row, pass 1.")
     return Rules(
         max_features=resolve_max_features(settings["max_features"], n_features),
         min_leaf=rows("min_samples_leaf", least=1),
@@ -52,10 +57,9 @@ def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targ
 
 def resolve_pruning(settings: dict[str, Any]) -> Pruning | None:
     pruning = Pruning(
-        # scikit-learn allows this much for rounding.
-        min_gain=check_amount("min_impurity_decrease", settings) * (1 - 1e-12),
+        min_gain=check_amount("min_impurity_decrease", settings) * (1 - ROUNDING),
         max_splits=limit("max_leaf_nodes", settings, 2) - 1,
-        cost_of_split=check_amount("ccp_alpha", settings),
+        cost_of_split=check_amount("ccp_alpha", settings) * (1 + ROUNDING),
     )
     return None if pruning == (0, MAX_ROWS - 1, 0) else pruning
 
@@ -64,6 +68,7 @@ def resolve_signs(constraints: Any, schema: Schema | None, n_features: int) -> N
     """From a sign for each column, or a mapping from some columns' names."""
     names = schema.names if schema else positional(n_features)
     if isinstance(constraints, Mapping):
+        constraints = {str(name): sign for name, sign in constraints.items()}
         if unknown := [name for name in constraints if name not in names]:
             raise unknown_column(unknown[0], names)
         constraints = [constraints.get(name, 0) for name in names]
@@ -88,6 +93,8 @@ def resolve_signs(constraints: Any, schema: Schema | None, n_features: int) -> N
 
 
 def resolve_groups(groups: Any, n_rows: int) -> NDArray[np.int64]:
+    if isinstance(groups, str):
+        raise InputError(f"groups takes a label for each row, such as table[{groups!r}].")
     labels = column_or_1d(groups)
     if len(labels) != n_rows:
         raise InputError(

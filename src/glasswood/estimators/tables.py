@@ -15,7 +15,13 @@ from glasswood.data.reading.frames import is_frame
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
-from glasswood.estimators.inputs import as_frame, chosen_columns, dense, like_first_array
+from glasswood.estimators.inputs import (
+    as_frame,
+    chosen_columns,
+    dense,
+    framed_if_named,
+    like_first_array,
+)
 
 
 class TakesTables(BaseEstimator):  # type: ignore[misc]
@@ -32,6 +38,7 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         return ()
 
     def _fit_features(self, X: Any) -> NDArray[Any]:
+        X = framed_if_named(X)
         if not is_frame(X) and self.categorical_features is None:
             self.schema_: Schema | None = None
             return self._checked_array(X, reset=True)
@@ -51,12 +58,13 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         if is_record(X) and hasattr(self, "feature_names_in_"):
             return self._records_.encode(X)
         check_is_fitted(self)
+        X = framed_if_named(X)
         if self.schema_ is None or not (is_frame(X) or self.schema_.changes_values):
             return self._checked_array(X, reset=False)
         if not hasattr(self, "feature_names_in_"):
             X = like_first_array(X, self.schema_.names, type(self).__name__)
         elif not is_frame(X):
-            raise InputError("The model was fitted on text or dates, so X must be a frame.")
+            raise InputError("The model was fitted on categories or dates, so X must be a frame.")
         return self.schema_.encode(X, idle=self._idle)
 
     def _is_ready(self, X: Any) -> bool:

@@ -42,7 +42,13 @@ class Regressor(RegressorMixin, BaseTrees):  # type: ignore[misc]
         return outputs[..., 0] if outputs.shape[-1] == 1 else outputs
 
     def _fit_targets(self, y: Any) -> NDArray[Any]:
-        targets = np.asarray(as_columns(y, warn=self._is_forest), np.float64)
+        columns = as_columns(y, warn=self._is_forest)
+        try:
+            targets = np.asarray(columns, np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"y must hold numbers ({error}). For labels, use a classifier."
+            ) from None
         assert_all_finite(targets, input_name="y")
         if np.abs(targets).max(initial=0) > MAX_TARGET:
             raise InputError(f"The target has values beyond ±{MAX_TARGET:g}. Use larger units.")
@@ -114,12 +120,12 @@ class Classifier(ClassifierMixin, BaseTrees):  # type: ignore[misc]
         try:
             assert_all_finite(labels, input_name="y")
             found = [np.unique(own, return_inverse=True) for own in np.atleast_2d(labels.T)]
+            if labels.dtype.kind not in "biuU":  # these always pass, and the check sorts again
+                check_classification_targets(labels)
         except TypeError:
             raise InputError(
                 "y has gaps, or mixes types. Give every row one class label."
             ) from None
-        if labels.dtype.kind not in "biuU":  # these always pass, and the check sorts them again
-            check_classification_targets(labels)
         counts = [len(classes) for classes, _ in found]
         if sum(counts) > MAX_CLASSES:
             raise InputError(
@@ -170,7 +176,11 @@ def as_columns(y: Any, *, warn: bool) -> NDArray[Any]:
     """(rows,) for one target, and (rows, targets) for several."""
     if issparse(y):
         raise InputError("sparse multilabel-indicator for y is not supported. Pass y.toarray().")
+    if isinstance(y, str):
+        raise InputError(f"y takes a value for each row, such as table[{y!r}].")
     values = np.asarray(y)
+    if values.dtype.kind in "mM" and np.isnat(values).any():  # as a number, NaT is -9e18
+        raise InputError("y has missing dates or durations. Leave those rows out.")
     if values.dtype.kind == "c":
         raise InputError("Complex data not supported. Pass real numbers as y.")
     if values.ndim != 2 or values.shape[1] < 2:

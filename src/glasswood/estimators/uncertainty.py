@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import is_classifier, is_regressor
-from sklearn.utils import assert_all_finite, check_consistent_length, column_or_1d
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -31,6 +31,8 @@ class Uncertain:
         def _n_threads(self) -> int: ...
 
         def _features(self, X: Any) -> NDArray[Any]: ...
+
+        def _fit_targets(self, y: Any) -> NDArray[Any]: ...
 
     def predict_std(self, X: Any) -> NDArray[np.float64]:
         """The standard deviation between trees, as (rows,), or for classes (rows, classes)."""
@@ -116,10 +118,9 @@ class Uncertain:
             raise InputError(f"{method} does not support several targets. Fit a model for each.")
 
     def _as_targets(self, y: Any) -> NDArray[Any]:
-        values: NDArray[Any] = column_or_1d(y, dtype=np.float64 if is_regressor(self) else None)
+        values: NDArray[Any] = column_or_1d(y)
         if is_regressor(self):
-            assert_all_finite(values, input_name="y")
-            return values
+            return self._fit_targets(values)
         numbers = {label: number for number, label in enumerate(self.classes_.tolist())}
         labels = values.tolist()
         if unknown := [label for label in dict.fromkeys(labels) if label not in numbers]:

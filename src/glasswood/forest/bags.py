@@ -36,6 +36,7 @@ class Bags:
         balanced: NDArray[np.int64] | None = None,
     ) -> None:
         self.n_draws, self.replace, self.seed = n_draws, replace, seed
+        self.first_known = 0  # trees before this one grew in an earlier fit, on other bags
         self.pool = None if weights is None or weights.all() else np.flatnonzero(weights)
         self.pool_size = n_rows if self.pool is None else len(self.pool)
         pool = slice(None) if self.pool is None else self.pool
@@ -80,9 +81,13 @@ class Bags:
     def table_rows(self, positions: NDArray[np.integer]) -> NDArray[np.integer]:
         return positions if self.pool is None else self.pool[positions]
 
+    def drawn(self, tree: int) -> NDArray[np.integer]:
+        """The tree's rows of the table, with repeats."""
+        return self.table_rows(self.draw([tree]).draws[0])
+
     def out_of_bag(self, tree: int, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Whether the tree did not see each of these rows of the table."""
-        return np.isin(rows, self.table_rows(self.draw([tree]).draws), invert=True)
+        """Whether the tree is known not to have seen each of these rows of the table."""
+        return np.isin(rows, self.drawn(tree), invert=True) & (tree >= self.first_known)
 
     def _rows(self, random: np.random.Generator) -> NDArray[np.integer]:
         if self.groups is None:

@@ -10,6 +10,7 @@ from glasswood.forest.categories import Plan
 from glasswood.forest.grower import Grower
 from glasswood.forest.impurity import CriterionName
 from glasswood.forest.model import Forest
+from glasswood.forest.orders import renumber
 from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.workspace import Rules
 
@@ -38,9 +39,7 @@ def fit_forest(
         rules = rules._replace(signs=np.pad(rules.signs[plan.kept], (0, n_ordered)))
     grower = Grower(kept, targets, criterion, rules, bags, n_threads, plan, pruning)
     trees, roots = grower.grow_all(numbers)
-    asked = np.concatenate([plan.kept, n_features + np.arange(n_ordered)]).astype(np.uint32)
-    questions = trees.nodes["question"]
-    questions[:] = 2 * asked[questions // 2] + questions % 2
+    renumber(trees.nodes, np.concatenate([plan.kept, n_features + np.arange(n_ordered)]))
     idle = tuple(np.delete(np.arange(n_features), plan.kept).tolist())
     places = (
         np.array([grower.places[tree] for tree in numbers]) if n_ordered else plan.orders.places

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from glasswood.errors import InputError
 from glasswood.forest.bags import Bags
-from glasswood.forest.orders import Orders
+from glasswood.forest.orders import Orders, renumber
 from glasswood.forest.threads import each
 from glasswood.kernels.nodes import Trees
 from glasswood.kernels.walk import CROWD, Chunk, find_leaves, make_chunk, sum_for_one_row, sum_trees
@@ -56,19 +56,28 @@ class Forest:
         return replace(one, trees=self.tree(number), roots=np.zeros(1, np.int64))
 
     def plus(self, other: "Forest") -> "Forest":
-        if not np.array_equal(self.orders.features, other.orders.features):
-            raise InputError(
-                "The new rows call for other categories to be split by sets of levels, so their "
-                "trees cannot join the old ones. Fit afresh, without warm_start."
-            )
-        pairs: list[Any] = list(zip(self.trees, other.trees, strict=True))
+        orders = Orders.of(dict(sorted((self.orders.categories | other.orders.categories).items())))
+        first, second = self._with_orders(orders), other._with_orders(orders)
+        pairs: list[Any] = list(zip(first.trees, second.trees, strict=True))
         return Forest(
             Trees(*map(np.concatenate, pairs)),
             np.concatenate([self.roots, other.roots + len(self.trees.nodes)]),
             self.n_features,
-            self.orders._replace(places=np.vstack([self.orders.places, other.orders.places])),
+            orders._replace(places=np.vstack([first.orders.places, second.orders.places])),
             tuple(feature for feature in self.idle if feature in other.idle),
         )
+
+    def _with_orders(self, orders: Orders) -> "Forest":
+        """The same trees, with room for the places of further categories."""
+        is_own = np.isin(orders.features, self.orders.features)
+        if is_own.all():
+            return self
+        places = np.zeros((self.n_trees, orders.first_slots[-1]), np.uint8)
+        if is_own.any():
+            places[:, is_own.repeat(np.diff(orders.first_slots))] = self.orders.places
+        trees = self.trees._replace(nodes=self.trees.nodes.copy())
+        renumber(trees.nodes, np.flatnonzero(np.append(np.ones(self.n_features), is_own)))
+        return replace(self, trees=trees, orders=orders._replace(places=places))
 
     def parents(self) -> NDArray[np.int64]:
         """Each node's, as an index into `trees`; -1 for a root."""

@@ -20,11 +20,22 @@ class Orders(NamedTuple):
         first_slots = np.cumsum([0, *(count + 1 for count in categories.values())])
         return cls(np.array(list(categories), np.int64), first_slots, np.empty((0, 0), np.uint8))
 
+    @property
+    def categories(self) -> dict[int, int]:
+        counts = np.diff(self.first_slots) - 1
+        return dict(zip(self.features.tolist(), counts.tolist(), strict=True))
+
     def slots(self, features: NDArray[Any]) -> NDArray[np.uint32]:
         """The slot of each row's level, as (rows, categories)."""
         n_levels = self.first_slots[1:] - self.first_slots[:-1] - 1
         levels = level_numbers(features[:, self.features], n_levels)
         return np.ascontiguousarray(levels + self.first_slots[:-1], np.uint32)
+
+
+def renumber(nodes: NDArray[np.void], numbers: NDArray[np.int64]) -> None:
+    """Have the nodes that ask about feature f ask about `numbers[f]`."""
+    questions = nodes["question"]
+    questions[:] = 2 * numbers.astype(np.uint32)[questions // 2] + questions % 2
 
 
 def level_numbers(values: NDArray[Any], n_levels: int | NDArray[np.int64]) -> NDArray[np.int64]:

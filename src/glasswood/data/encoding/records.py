@@ -13,6 +13,7 @@ from glasswood.data.encoding.categories import TEXT
 from glasswood.data.encoding.columns import CategoryColumn, Column, NumberColumn
 from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.encoding.schema import Schema, warn
+from glasswood.data.reading.frames import is_gap
 from glasswood.errors import InputError
 
 MOST_REMEMBERED = 10_000
@@ -35,15 +36,14 @@ def is_record(X: Any) -> bool:
 
 def as_one_row(record: Mapping[Any, Any], names: Container[str]) -> pl.DataFrame:
     """Only the columns named, so that others may hold anything."""
-    return pl.DataFrame([as_cell(str(it), record[it]) for it in record if str(it) in names])
+    return pl.DataFrame(
+        {str(it): as_cell(str(it), record[it]) for it in record if str(it) in names}
+    )
 
 
 def as_cell(name: str, value: Any) -> pl.Series:
-    is_gap = type(value).__name__ in ("NAType", "NaTType") or (
-        isinstance(value, float) and math.isnan(value)
-    )
     try:
-        return pl.Series(name, [None if is_gap else value])
+        return pl.Series(name, [None if is_gap(value) else value])
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"Column {name!r} cannot hold {value!r}. Convert it.") from None
 

@@ -125,7 +125,7 @@ class Schema:
         """The model's columns of a file or frame: typed, cleaned and derived."""
         columns, notes = self.recipe.apply(table, options)
         warn(notes)
-        return pl.DataFrame([columns[name] for name in self._by_name])
+        return pl.DataFrame({name: columns[name] for name in self._by_name})
 
     def features(self, cleaned: pl.DataFrame) -> NDArray[np.float64]:
         """A (rows, features) matrix with NaN for missing, from what `clean` gave."""
@@ -149,7 +149,7 @@ class Schema:
         """`clean` and `features` at once, with notes in place of warnings."""
         columns, notes = self.recipe.apply(table, options)
         matrix, more_notes = self._matrix(columns, idle)
-        frame = pl.DataFrame([columns[name] for name in self._by_name])
+        frame = pl.DataFrame({name: columns[name] for name in self._by_name})
         return Encoded(frame, matrix, notes + more_notes)
 
     def encode_column(self, values: pl.Series) -> NDArray[np.float64]:

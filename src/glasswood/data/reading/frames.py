@@ -81,6 +81,8 @@ def from_values(values: Any) -> pl.Series:
     if hasattr(values, "iloc"):
         return from_pandas_column(values)
     if isinstance(values, np.ndarray) and values.dtype != object:
+        if values.dtype.kind in "mM" and np.datetime_data(values.dtype)[0] in ("s", "m", "h"):
+            values = values.astype(f"{values.dtype.kind}8[us]")  # Polars has no such units
         return pl.Series(values)
     if isinstance(values, str):
         raise TypeError(f"{values!r} is one value, not a column.")

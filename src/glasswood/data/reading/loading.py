@@ -162,7 +162,7 @@ def are_tidy(columns: list[pl.Series], formats: Mapping[str, Format]) -> bool:
 
 def gather(table: Table, typed: dict[str, Typed], formats: dict[str, Format]) -> Loaded:
     notes = [*table.notes, *(note for column in typed.values() for note in column.notes)]
-    return Loaded(pl.DataFrame([column.values for column in typed.values()]), notes, formats)
+    return Loaded(pl.DataFrame({name: it.values for name, it in typed.items()}), notes, formats)
 
 
 def usable(column: pl.Series) -> pl.Series:
