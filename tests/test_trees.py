@@ -154,3 +154,20 @@ def test_each_value_of_a_pruning_path_prunes_its_own_step():
     for cost, impurity in zip(path.ccp_alphas, path.impurities, strict=True):
         predicted = tree.set_params(ccp_alpha=cost).fit(features, noise).predict(features)
         assert np.square(predicted - noise).mean() == pytest.approx(impurity)
+
+
+def test_a_weighted_tree_balances_classes_as_scikit_learns_does():
+    random = np.random.default_rng(0)
+    features, labels = random.random((200, 2), np.float32), random.random(200) < 0.3
+    weights = random.random(200) + labels
+    ours, theirs = (
+        family(max_depth=2, class_weight="balanced").fit(features, labels, weights)
+        for family in (gw.DecisionTreeClassifier, sklearn.tree.DecisionTreeClassifier)
+    )
+    np.testing.assert_allclose(ours.predict_proba(features), theirs.predict_proba(features))
+
+
+def test_a_child_too_light_to_show_in_its_parent_has_a_finite_gain():
+    tree = gw.DecisionTreeClassifier(criterion="entropy").fit([[0], [1]], [0, 1], [1e-30, 1])
+    assert np.isfinite(tree.tree_.impurity).all()
+    assert np.isfinite(tree.feature_importances_).all()

@@ -149,7 +149,8 @@ class Classifier(ClassifierMixin, BaseTrees):  # type: ignore[misc]
         check_choice("class_weight", self.class_weight, ("balanced", "balanced_subsample"))
         if self.class_weight == "balanced_subsample" and by_bag:
             return weights, columns
-        totals = np.prod([np.bincount(own, each)[own] for own in columns.T], axis=0)
+        counted = each if self._is_forest else None  # as in scikit-learn
+        totals = np.prod([np.bincount(own, counted)[own] for own in columns.T], axis=0)
         return np.divide(each, totals, out=np.zeros(len(each)), where=each > 0), None
 
     def _keep_out_of_bag(

@@ -26,7 +26,8 @@ def gains_of(tree: Trees, criterion: CriterionName, n_targets: int) -> NDArray[n
         if criterion in ("squared_error", "gini"):
             apart = np.square(values - parents)
         else:
-            ratios = np.divide(values, parents, out=np.ones_like(values), where=values > 0)
+            is_positive = np.minimum(values, parents) > 0  # a light child can be rounded away
+            ratios = np.divide(values, parents, out=np.ones_like(values), where=is_positive)
             apart = values * np.log(ratios) - (values - parents)
         gains[splits] += tree.weights[children] * apart.sum(axis=1)
     gains /= tree.weights[0] * n_targets * (np.log(2) if criterion == "entropy" else 1)
