@@ -71,12 +71,9 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         earlier = self._continued(before) if before else None
         old_bags: Bags | None = before.get("bags_") if before else None
         bags = self._make_bags(targets, sample_weight, groups, old_bags.seed if old_bags else None)
-        self._fingerprint_ = fingerprint(features)
-        if before and earlier:
-            bags.first_known = earlier.n_trees
-            is_same_table = before.get("_fingerprint_") == self._fingerprint_
-            if old_bags and is_same_table and np.array_equal(old_bags.drawn(0), bags.drawn(0)):
-                bags.first_known = old_bags.first_known
+        bags.fingerprint = fingerprint(features)
+        if earlier:
+            bags.follow(old_bags, earlier.n_trees)
 
         plan = plan_categories(features, targets, criterion, categories, bags, self._n_threads)
         rules = parameters.resolve_rules(

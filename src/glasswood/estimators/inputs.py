@@ -48,7 +48,7 @@ def framed_if_named(X: Any) -> Any:
 
 def as_frame(X: Any) -> pl.DataFrame:
     # As objects, or numbers beside text would turn to text.
-    rows = np.array(X, object) if isinstance(X, list | tuple) else dense(X)
+    rows = np.array(X, object) if isinstance(X, list | tuple) else X
     array = check_array(rows, dtype=None, ensure_all_finite=False)
     return pl.DataFrame(dict(zip(positional(array.shape[1]), map(as_series, array.T), strict=True)))
 

@@ -42,7 +42,7 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         if not is_frame(X) and self.categorical_features is None:
             self.schema_: Schema | None = None
             return self._checked_array(X, reset=True)
-        loaded = load(X if is_frame(X) else as_frame(X), ReadOptions())
+        loaded = load(X if is_frame(X) else as_frame(dense(X)), ReadOptions())
         loaded.warn()
         names = loaded.frame.columns
         declared = chosen_columns("categorical_features", self.categorical_features, names)
@@ -62,7 +62,7 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         if self.schema_ is None or not (is_frame(X) or self.schema_.changes_values):
             return self._checked_array(X, reset=False)
         if not hasattr(self, "feature_names_in_"):
-            X = like_first_array(X, self.schema_.names, type(self).__name__)
+            X = like_first_array(dense(X), self.schema_.names, type(self).__name__)
         elif not is_frame(X):
             raise InputError("The model was fitted on categories or dates, so X must be a frame.")
         return self.schema_.encode(X, idle=self._idle)

@@ -37,6 +37,7 @@ class Bags:
     ) -> None:
         self.n_draws, self.replace, self.seed = n_draws, replace, seed
         self.first_known = 0  # trees before this one grew in an earlier fit, on other bags
+        self.fingerprint = 0  # of the table, by which a later fit knows it again
         self.pool = None if weights is None or weights.all() else np.flatnonzero(weights)
         self.pool_size = n_rows if self.pool is None else len(self.pool)
         pool = slice(None) if self.pool is None else self.pool
@@ -64,6 +65,14 @@ class Bags:
     def are_alike(self) -> bool:
         """Whether bags have one size and one set of weights, and so can share a batch."""
         return self.groups is None and self._balanced is None
+
+    def follow(self, earlier: "Bags | None", n_trees: int) -> None:
+        """Continue a forest of this many trees, whose bags are known only if nothing changed."""
+        if earlier and earlier.fingerprint == self.fingerprint:
+            are_same = np.array_equal(earlier.drawn(0), self.drawn(0))
+            self.first_known = earlier.first_known if are_same else n_trees
+        else:
+            self.first_known = n_trees
 
     def draw(self, trees: Sequence[int]) -> Batch:
         """These trees' bags, of positions in the pool."""
