@@ -65,3 +65,15 @@ def test_constraints_find_columns_whose_names_are_numbers():
 def test_a_slip_is_refused_by_name(criterion, parameters, arguments, message):
     with pytest.raises(gw.InputError, match=message):
         forest_for(criterion, **parameters).fit(TABLE, **arguments)
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", "balanced_subsample"])
+def test_classes_of_hundreds_of_targets_can_be_balanced(class_weight):
+    labels = np.tile(np.arange(120)[:, None] % 2, 200)
+    forest = forest_for("gini", class_weight=class_weight).fit(labels[:, :1], labels)
+    np.testing.assert_array_equal(forest.predict(labels[:, :1]), labels)
+
+
+def test_counts_that_are_zero_wherever_there_is_weight_predict_zero():
+    tree = gw.DecisionTreeRegressor(criterion="poisson").fit([[0], [1]], [0, 3], [1, 0])
+    assert (tree.predict([[1]])[0], tree.tree_.impurity[0]) == (0, 0)

@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from glasswood.errors import InputError
 from glasswood.estimators.base import BaseTrees
 from glasswood.estimators.parameters import check_choice
+from glasswood.forest.bags import balancing
 from glasswood.forest.impurity import CriterionName
 
 MAX_TARGET = 1e150
@@ -149,9 +150,8 @@ class Classifier(ClassifierMixin, BaseTrees):  # type: ignore[misc]
         check_choice("class_weight", self.class_weight, ("balanced", "balanced_subsample"))
         if self.class_weight == "balanced_subsample" and by_bag:
             return weights, columns
-        counted = each if self._is_forest else None  # as in scikit-learn
-        totals = np.prod([np.bincount(own, counted)[own] for own in columns.T], axis=0)
-        return np.divide(each, totals, out=np.zeros(len(each)), where=each > 0), None
+        amounts = each if self._is_forest else np.ones(len(each))  # as in scikit-learn
+        return each * balancing(columns, amounts), None
 
     def _keep_out_of_bag(
         self, targets: NDArray[Any], predictions: NDArray[np.float64]

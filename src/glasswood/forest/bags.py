@@ -1,6 +1,7 @@
 """Which rows each tree grows on."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,10 +82,8 @@ class Bags:
         draws = np.array([self._rows(random) for random in randoms], np.uint32)
         weights = self.weights
         if self._balanced is not None:
-            weights = weights.copy() if len(weights) else np.ones(self.pool_size)
-            for labels in self._balanced.T:
-                sizes = np.bincount(labels[draws[0]], minlength=labels.max() + 1)
-                weights /= sizes.clip(min=1)[labels]
+            shares = balancing(self._balanced, np.bincount(draws[0], minlength=self.pool_size))
+            weights = (shares * weights).clip(min=LIGHTEST) if len(weights) else shares
         return Batch(draws, seeds, weights)
 
     def table_rows(self, positions: NDArray[np.integer]) -> NDArray[np.integer]:
@@ -114,3 +113,16 @@ class Bags:
         if self.n_draws == among:
             return np.arange(among)
         return random.choice(among, self.n_draws, replace=False, shuffle=False)
+
+
+def balancing(labels: NDArray[np.int64], amounts: NDArray[Any]) -> NDArray[np.float64]:
+    """Weights, up to 1, that even out the amounts of the classes in (rows, targets) of labels.
+
+    The targets' factors are multiplied as logarithms, since a hundred of them would overflow.
+    """
+    logs = np.zeros(len(labels))
+    for own in labels.T:
+        totals = np.bincount(own, amounts)
+        logs -= np.log(np.where(totals > 0, totals, 1))[own]
+    shares: NDArray[np.float64] = np.exp((logs - logs[amounts > 0].max()).clip(max=0))
+    return shares.clip(min=LIGHTEST)

@@ -26,12 +26,16 @@ def gains_of(tree: Trees, criterion: CriterionName, n_targets: int) -> NDArray[n
         if criterion in ("squared_error", "gini"):
             apart = np.square(values - parents)
         else:
-            is_positive = np.minimum(values, parents) > 0  # a light child can be rounded away
-            ratios = np.divide(values, parents, out=np.ones_like(values), where=is_positive)
-            apart = values * np.log(ratios) - (values - parents)
+            apart = values * log_ratios(values, parents) - (values - parents)
         gains[splits] += tree.weights[children] * apart.sum(axis=1)
     gains /= tree.weights[0] * n_targets * (np.log(2) if criterion == "entropy" else 1)
     return gains.clip(min=0)
+
+
+def log_ratios(parts: NDArray[np.float64], means: NDArray[np.float64]) -> NDArray[np.float64]:
+    """0 where either is 0. A mean can be, if a part is so light that it was rounded away."""
+    is_positive = np.minimum(parts, means) > 0
+    return np.log(np.divide(parts, means, out=np.ones_like(parts), where=is_positive))
 
 
 def gains_by_feature(
@@ -86,7 +90,7 @@ def impurities_at(
     if criterion == "squared_error":
         terms = np.square(columns - values[nodes])
     elif criterion == "poisson":
-        terms = columns * np.log(np.where(columns > 0, columns / values[nodes], 1))
+        terms = columns * log_ratios(columns, values[nodes])
     else:
         shares = values[nodes[:, None], columns].clip(min=np.finfo(np.float64).tiny)
         terms = 1 - shares if criterion == "gini" else -np.log2(shares)
