@@ -22,6 +22,9 @@ CONVINCING = 3.0
 MANY_LEVELS = 50
 """With more levels than this, a column offers so many cuts that it must earn its keep."""
 
+LARGE_LEVEL, ROWS_PER_DOUBT = 20, 5
+"""A level is kept whole, not dealt into folds, once its effect well outweighs any one row's."""
+
 DECISIVE = 0.8
 """The share of the squared error that one cut removes."""
 
@@ -68,7 +71,13 @@ def plan_categories(
     return Plan(
         everything if len(idle) == len(everything) else np.delete(everything, idle),
         orders,
-        Levels(orders.slots(features), orders.first_slots, outcomes, doubts),
+        Levels(
+            orders.slots(features),
+            orders.first_slots,
+            outcomes,
+            doubts,
+            np.maximum(LARGE_LEVEL, ROWS_PER_DOUBT * doubts),
+        ),
         np.array([evidence.spread for evidence in telling.values()]),
     )
 

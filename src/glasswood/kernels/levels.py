@@ -20,8 +20,6 @@ from glasswood.kernels.workspace import Workspace
 
 N_PLACES = 255
 N_FOLDS = 5
-LARGE_LEVEL = 20
-"""From this many rows, keeping a level together gains more than hiding a row's outcome does."""
 
 FOLD = np.dtype([("weight", np.float64), ("total", np.float64)], align=True)
 
@@ -31,6 +29,7 @@ class Levels(NamedTuple):
     first_slots: NDArray[np.int64]  # (categories + 1,)
     outcomes: NDArray[np.float64]  # (rows, dimensions): centred on zero
     doubts: NDArray[np.float64]  # (categories,): imagined rows of outcome zero in every level
+    large_sizes: NDArray[np.float64]  # (categories,): from which a level is not dealt into folds
 
 
 class Placing(NamedTuple):
@@ -68,7 +67,8 @@ def place_levels(
     mean_weight = deal(levels, directions, rows, work.ledger.weights, placing) / len(rows)
     for category in range(len(levels.doubts)):
         for slot in range(levels.first_slots[category], levels.first_slots[category + 1]):
-            place_level(placing, slot, levels.doubts[category] * mean_weight)
+            is_large = placing.sizes[slot] >= levels.large_sizes[category]
+            place_level(placing, slot, levels.doubts[category] * mean_weight, is_large)
     write_places(table, levels, rows, placing)
 
 
@@ -103,7 +103,7 @@ def next_fold(placing: Placing, slot: int) -> np.uint64:
 
 
 @helper
-def place_level(placing: Placing, slot: int, doubt: float) -> None:
+def place_level(placing: Placing, slot: int, doubt: float, is_large: bool) -> None:
     weight = total = 0.0
     for fold in placing.folds[slot]:
         weight, total = weight + fold["weight"], total + fold["total"]
@@ -112,7 +112,7 @@ def place_level(placing: Placing, slot: int, doubt: float) -> None:
         fold = placing.folds[slot, number]
         placing.fold_places[slot, number] = (
             placing.places[slot]
-            if placing.sizes[slot] >= LARGE_LEVEL
+            if is_large
             else place_of(total - fold["total"], weight - fold["weight"] + doubt)
         )
     placing.sizes[slot] = 0  # so that the rows can be dealt again, to the same folds

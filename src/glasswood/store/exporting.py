@@ -12,6 +12,7 @@ from glasswood.data.encoding.schema import warn
 from glasswood.data.reading.frames import as_polars, is_frame
 from glasswood.data.target import Target
 from glasswood.errors import InputError
+from glasswood.estimators.inputs import dense
 from glasswood.files import whole_file
 from glasswood.models.model import ThreadedForest
 from glasswood.store.adapting import as_model, goes_by_position
@@ -59,7 +60,7 @@ def onnx_inputs(fitted: Any, X: Any) -> dict[str, NDArray[Any]]:
     """What the graph of `to_onnx` takes for these rows, after the steps that stay outside it."""
     model = as_model(fitted)
     if takes_matrix(fitted):
-        return {MATRIX: np.asarray(X, np.float64)}
+        return {MATRIX: np.asarray(dense(X), np.float64)}
     schema = model.featuriser.schema
     if goes_by_position(fitted) and not is_frame(X):
         X = pl.DataFrame(dict(zip(schema.names, as_polars(X), strict=True)))

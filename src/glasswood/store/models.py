@@ -8,6 +8,7 @@ import polars as pl
 
 from glasswood.data.clock import Clock
 from glasswood.data.target import Target
+from glasswood.forest.threads import available_cores
 from glasswood.models.group_mean import GroupMean, Tier
 from glasswood.models.history import History
 from glasswood.models.keys import Key
@@ -30,7 +31,7 @@ from glasswood.store.container import require
 from glasswood.store.frames import FRAME, SERIES
 from glasswood.store.intakes import INTAKE, with_only
 from glasswood.store.schemas import KIND, SCHEMA, count_features
-from glasswood.store.trees import FOREST, available_cores
+from glasswood.store.trees import FOREST
 
 
 def check_history(history: History) -> None:
