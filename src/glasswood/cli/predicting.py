@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from glasswood.cli.groups import Reading, with_groups
 from glasswood.cli.tables import TableFile
-from glasswood.errors import DataWarning
+from glasswood.errors import DataWarning, InputError
 from glasswood.files import check_destination
 from glasswood.wording import counted, printable
 
@@ -42,6 +42,8 @@ def predict(
     """Write a prediction for each row of a table, in order."""
     from glasswood.data.writing import writer_for
 
+    if interval is not None and not 0 < interval < 1:
+        raise InputError(f"--interval must be a chance such as 0.9, not {interval:g}.")
     side_tables = dict(map(named_table, join or []))
     output = None if output in (None, Path("-")) else output.expanduser()
     if output:

@@ -184,7 +184,7 @@ class Model:
         if self.classes is not None:
             raise InputError(
                 f"{self.target.name!r} holds classes, which have no intervals or quantiles. "
-                "Ask for probabilities (predict_proba in Python)."
+                "Ask for --probabilities (predict_proba in Python)."
             )
         if not isinstance(self.calibration, Intervals):
             raise self._uncalibrated()

@@ -26,11 +26,10 @@ def spellings_of(column: pl.Series) -> pl.Series:
     return column.unique().drop_nulls()
 
 
-def take_census(columns: list[pl.Series], missing: tuple[str, ...]) -> list[Census]:
-    """Of all the columns at once, since a call to Polars costs more than a few levels do."""
-    if not columns:
+def take_census(each: list[pl.Series], missing: tuple[str, ...]) -> list[Census]:
+    """Of all the columns' spellings at once, since a call costs more than a few levels do."""
+    if not each:
         return []
-    each = list(map(spellings_of, columns))
     spellings = pl.concat(each, rechunk=True)
     text = without(spellings.str.strip_chars(), list(missing))
     is_present = is_filled(text)

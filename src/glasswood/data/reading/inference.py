@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 import polars as pl
 
@@ -35,14 +35,22 @@ DATE_IN_NAME = re.compile(r"(?i:(?<![a-z])(?<!to.)date)(?![a-z])|(?<=[a-z])(?<!T
 """As a word, so not in "candidate"; and not in "sales to date"."""
 
 
+class Unclear(NamedTuple):
+    """A column whose kind takes a look at each different value."""
+
+    text: pl.Series
+    spellings: pl.Series
+
+
 def infer_all(columns: list[pl.Series], table: Table, options: ReadOptions) -> dict[str, Typed]:
     """Each column as numbers, dates, times, booleans or text."""
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         each = pool.map if len(table.frame) >= FEWEST_ROWS_FOR_THREADS else map
-        found = list(each(lambda column: at_a_glance(column, table, options), columns))
-        unclear = [it for it in found if isinstance(it, pl.Series)]
-        counts = take_census(unclear, options.missing)
-        rest = each(partial(from_census, table=table, options=options), unclear, counts)
+        found = list(each(partial(at_a_glance, table=table, options=options), columns))
+        unclear = [it for it in found if isinstance(it, Unclear)]
+        counts = take_census([it.spellings for it in unclear], options.missing)
+        texts = [it.text for it in unclear]
+        rest = each(partial(from_census, table=table, options=options), texts, counts)
         typed = [it if isinstance(it, Typed) else next(rest) for it in found]
     return {
         it.name: finished(it, own, table, options) for it, own in zip(columns, typed, strict=True)
@@ -68,8 +76,7 @@ def as_numbered_days(typed: Typed, table: Table) -> Typed:
     return days._replace(notes=typed.notes, decisions=("Numbers read as dates",))
 
 
-def at_a_glance(column: pl.Series, table: Table, options: ReadOptions) -> Typed | pl.Series:
-    """The typed column; or the column as text, if that takes a look at each different value."""
+def at_a_glance(column: pl.Series, table: Table, options: ReadOptions) -> Typed | Unclear:
     if column.name in options.types:
         kind = TYPES[options.types[column.name]]
         values = column if format_of(column).kind == kind else spelled_out(column)
@@ -85,7 +92,9 @@ def at_a_glance(column: pl.Series, table: Table, options: ReadOptions) -> Typed 
             return Typed(moments, Format("dates", options.day_first))
         if plain := plain_numbers(column, options.decimal):
             return Typed(plain[0], Format("numbers", decimal=plain[1] or options.decimal))
-    return read_as(column, Format("text"), table, options) if is_free_text(column) else column
+    if is_free_text(column):
+        return read_as(column, Format("text"), table, options)
+    return Unclear(column, spellings_of(column))
 
 
 def from_census(column: pl.Series, census: Census, table: Table, options: ReadOptions) -> Typed:
@@ -109,7 +118,7 @@ def as_labels(column: pl.Series, typed: Typed, options: ReadOptions) -> Typed:
     text = without(column.str.strip_chars(), list(options.missing))
     if plain_numbers(text, options.decimal):
         return typed
-    return as_text(column, take_census([column], options.missing)[0], options.missing)
+    return as_text(column, take_census([spellings_of(column)], options.missing)[0], options.missing)
 
 
 def as_categories(column: pl.Series, missing: tuple[str, ...]) -> Typed:
@@ -132,7 +141,7 @@ def is_free_text(column: pl.Series) -> bool:
     sample = column.sample(SAMPLE_ROWS, seed=0, with_replacement=True).drop_nulls()
     if sample.n_unique() <= 0.95 * len(sample):
         return False
-    found, doubt = examine(sample, take_census([sample], ())[0])
+    found, doubt = examine(sample, take_census([spellings_of(sample)], ())[0])
     are_words = found.kind == "text" and not doubt
     return are_words and is_mostly_distinct(cast(int, column.approx_n_unique()), column)
 
