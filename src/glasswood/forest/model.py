@@ -12,7 +12,16 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.orders import Orders, renumber
 from glasswood.forest.threads import each
 from glasswood.kernels.nodes import Trees
-from glasswood.kernels.walk import CROWD, Chunk, find_leaves, make_chunk, sum_for_one_row, sum_trees
+from glasswood.kernels.walk import (
+    CROWD,
+    GROVE,
+    Chunk,
+    find_leaves,
+    make_chunk,
+    sum_for_one_row,
+    sum_trees,
+    with_room,
+)
 
 CHUNK_BYTES = 2**19
 WALKS_WORTH_A_THREAD = 10_000
@@ -162,17 +171,13 @@ class Forest:
 
     def _add_one_rows_votes(self, total: NDArray[np.float64], row: NDArray[Any]) -> None:
         nodes, values, _ = self.trees
-        cells, reached = self._with_slots(row)[0].astype(np.float64), np.empty_like(self.roots)
+        slots, reached = self.orders.slots(row)[0], np.empty_like(self.roots)
+        copies = with_room(row, GROVE if len(slots) else 1, len(slots))
         places = self.orders.places
-        sum_for_one_row(nodes, values, self.roots, places, cells, self.n_features, reached, total)
+        sum_for_one_row(nodes, values, self.roots, places, slots, copies, reached, total)
 
     def _chunk(self, rows: NDArray[Any], voters: NDArray[np.bool_] | None = None) -> Chunk:
-        return make_chunk(self._with_slots(rows), self.n_features, self.orders.places, voters)
-
-    def _with_slots(self, rows: NDArray[Any]) -> NDArray[Any]:
-        if len(self.orders.features) == 0:
-            return rows
-        return np.concatenate([rows, self.orders.slots(rows)], axis=1, dtype=np.float64)
+        return make_chunk(rows, self.orders.slots(rows), self.orders.places, voters)
 
     def _each_chunk(
         self, function: Callable[[slice], None], features: NDArray[Any], n_threads: int

@@ -27,6 +27,8 @@ class Orders(NamedTuple):
 
     def slots(self, features: NDArray[Any]) -> NDArray[np.uint32]:
         """The slot of each row's level, as (rows, categories)."""
+        if len(self.features) == 0:
+            return np.empty((len(features), 0), np.uint32)
         n_levels = self.first_slots[1:] - self.first_slots[:-1] - 1
         levels = level_numbers(features[:, self.features], n_levels)
         return np.ascontiguousarray(levels + self.first_slots[:-1], np.uint32)

@@ -1,4 +1,7 @@
-"""Prediction: rows walk down the trees, comparing their raw values with the thresholds."""
+"""Prediction: rows walk down the trees, comparing their raw values with the thresholds.
+
+A row's cells are its features, and then its places in the present tree's orders of levels.
+"""
 
 from typing import NamedTuple
 
@@ -19,35 +22,42 @@ STRIDE = 4
 
 WALKER = np.dtype([("row", np.uint32), ("first_cell", np.uint32), ("node", np.uint32)], align=True)
 
-PLAIN, GAPS, CATEGORIES = range(3)
-"""What a step must be ready for. Each includes those before it."""
-
 
 class Chunk(NamedTuple):
     """Some rows to predict, and the scratch memory to walk them."""
 
-    cells: NDArray[np.float64]  # flat (rows, width), read-only: features, then slots of levels
+    cells: NDArray[np.float64]  # flat (rows, width), read-only
     n_rows: int
     width: int
-    n_features: int
-    places: NDArray[np.uint8]  # (trees, slots): see `levels`
+    rows: NDArray[np.float64]  # (rows, width): the same memory, to write places to; or empty
+    slots: NDArray[np.uint32]  # (rows, categories): see `levels`
+    places: NDArray[np.uint8]  # (trees, slots)
     voters: NDArray[np.bool_]  # (trees, rows): which trees see which rows; or empty, for all
     walkers: NDArray[np.void]  # (CROWD,) of WALKER: the rows not yet at a leaf
     leaves: NDArray[np.uint32]  # (CROWD,)
 
 
 def make_chunk(
-    rows: NDArray[np.generic],
-    n_features: int,
+    features: NDArray[np.generic],
+    slots: NDArray[np.uint32],
     places: NDArray[np.uint8],
     voters: NDArray[np.bool_] | None = None,
 ) -> Chunk:
-    cells = np.require(rows, np.float64, ["C", "A"]).ravel()
+    rows = np.empty((0, 0))
+    if slots.size:
+        features = rows = with_room(features, len(features), slots.shape[1])
+    cells = np.require(features, np.float64, ["C", "A"]).ravel()
     cells.flags.writeable = False  # or Numba would compile again for read-only input
     chosen = np.empty((0, 0), np.bool_) if voters is None else voters.copy()
-    n_rows, width = rows.shape
     walkers, leaves = np.empty(CROWD, WALKER), np.empty(CROWD, np.uint32)
-    return Chunk(cells, n_rows, width, n_features, places, chosen, walkers, leaves)
+    n_rows, width = features.shape
+    return Chunk(cells, n_rows, width, rows, slots, places, chosen, walkers, leaves)
+
+
+def with_room(features: NDArray[np.generic], n_rows: int, n_places: int) -> NDArray[np.float64]:
+    rows = np.zeros((n_rows, features.shape[1] + n_places))
+    rows[:, : features.shape[1]] = features
+    return rows
 
 
 @kernel
@@ -55,11 +65,11 @@ def sum_trees(
     trees: Trees, roots: NDArray[np.int64], chunk: Chunk, totals: NDArray[np.float64]
 ) -> None:
     """Add each tree's prediction to `totals`, of shape (rows, outputs), in the trees' order."""
-    needs = needs_of(chunk)
+    has_gaps = any_missing(chunk)
     for tree in range(len(roots)):
         values = trees.values[roots[tree] :]
         for first in range(0, chunk.n_rows, CROWD):
-            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, needs)):
+            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, has_gaps)):
                 if votes(chunk, tree, first + row):
                     total, value = totals[np.uint64(first + row)], values[chunk.leaves[row]]
                     for output in range(len(value)):
@@ -71,10 +81,10 @@ def find_leaves(
     trees: Trees, roots: NDArray[np.int64], chunk: Chunk, leaves: NDArray[np.int64]
 ) -> None:
     """Write the leaf that each row reaches in each tree, as (rows, trees) indices into `trees`."""
-    needs = needs_of(chunk)
+    has_gaps = any_missing(chunk)
     for tree in range(len(roots)):
         for first in range(0, chunk.n_rows, CROWD):
-            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, needs)):
+            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, has_gaps)):
                 leaves[first + row, tree] = roots[tree] + chunk.leaves[row]
 
 
@@ -84,41 +94,40 @@ def sum_for_one_row(
     values: NDArray[np.float64],
     roots: NDArray[np.int64],
     places: NDArray[np.uint8],
-    cells: NDArray[np.float64],
-    n_features: int,
+    slots: NDArray[np.uint32],
+    copies: NDArray[np.float64],
     reached: NDArray[np.int64],
     total: NDArray[np.float64],
 ) -> None:
     """As `sum_trees`, but here it is trees that step together. `reached` is scratch, (trees,).
 
-    Its arguments are bare arrays, since unpacking tuples would take longer than the walk.
+    `copies` holds the row once; or, if there are places to write, once for each tree of a grove.
+    The arguments are bare arrays, since unpacking tuples would take longer than the walk.
     """
-    needs = CATEGORIES if len(cells) > n_features else GAPS
     for first in range(0, len(roots), GROVE):
         grove, is_walking = range(first, min(first + GROVE, len(roots))), True
         for tree in grove:
             reached[tree] = roots[tree]
+            if len(slots):
+                write_places(copies[tree - first], slots, places[tree])
         while is_walking:
             is_walking = False
             for tree in grove:
-                child = child_of(
-                    nodes[reached[tree]], cells, np.uint32(0), n_features, places, tree, needs
-                )
-                is_walking |= roots[tree] + np.int64(child) != reached[tree]
-                reached[tree] = roots[tree] + np.int64(child)
+                cells = copies[min(tree - first, len(copies) - 1)]
+                child = roots[tree] + np.int64(child_of(nodes[reached[tree]], cells, 0, True))
+                is_walking |= child != reached[tree]
+                reached[tree] = child
     for node in reached:
         for output in range(len(total)):
             total[output] += values[node, output]
 
 
 @helper
-def needs_of(chunk: Chunk) -> int:
-    if chunk.width > chunk.n_features:
-        return CATEGORIES
+def any_missing(chunk: Chunk) -> bool:
     found = False
     for cell in range(len(chunk.cells)):
         found |= np.isnan(chunk.cells[cell])
-    return GAPS if found else PLAIN
+    return found
 
 
 @helper
@@ -127,24 +136,35 @@ def votes(chunk: Chunk, tree: int, row: int) -> bool:
 
 
 @helper
-def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, needs: int) -> int:
+def write_places(
+    row: NDArray[np.float64], slots: NDArray[np.uint32], places: NDArray[np.uint8]
+) -> None:
+    own = row[len(row) - len(slots) :]
+    for category in range(np.uint64(len(slots))):
+        own[category] = places[slots[category]]
+
+
+@helper
+def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps: bool) -> int:
     """Take the crowd of rows from `first` to their leaves, without branching. Returns its size."""
     size, n_walking = min(CROWD, chunk.n_rows - first), np.uint64(0)
     for row in range(size):
         walker = chunk.walkers[n_walking]
         walker["row"], walker["first_cell"], walker["node"] = row, row * chunk.width, 0
         n_walking += np.uint64(votes(chunk, tree, first + row))
+    if len(chunk.rows):
+        for walker in chunk.walkers[:n_walking]:
+            own = np.uint64(first) + walker["row"]
+            write_places(chunk.rows[own], chunk.slots[own], chunk.places[tree])
 
     cells = chunk.cells[first * chunk.width :]
     while n_walking:
         for _ in range(STRIDE):
-            # With a constant in each branch, no step pays for what it does not need.
-            if needs == PLAIN:
-                step(nodes, tree, chunk, cells, n_walking, PLAIN)
-            elif needs == GAPS:
-                step(nodes, tree, chunk, cells, n_walking, GAPS)
+            # With a constant in each branch, rows without gaps are spared the test for them.
+            if has_gaps:
+                step(nodes, cells, chunk.walkers[:n_walking], True)
             else:
-                step(nodes, tree, chunk, cells, n_walking, CATEGORIES)
+                step(nodes, cells, chunk.walkers[:n_walking], False)
         n_walked, n_walking = n_walking, np.uint64(0)
         for position in range(n_walked):
             walker = chunk.walkers[position]
@@ -157,46 +177,21 @@ def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, needs: in
 
 @helper
 def step(
-    nodes: NDArray[np.void],
-    tree: int,
-    chunk: Chunk,
-    cells: NDArray[np.float64],
-    n_walking: np.uint64,
-    needs: int,
+    nodes: NDArray[np.void], cells: NDArray[np.float64], walkers: NDArray[np.void], has_gaps: bool
 ) -> None:
-    for position in range(n_walking):
-        walker = chunk.walkers[position]
-        walker["node"] = child_of(
-            nodes[walker["node"]],
-            cells,
-            walker["first_cell"],
-            chunk.n_features,
-            chunk.places,
-            tree,
-            needs,
-        )
+    for position in range(np.uint64(len(walkers))):
+        walker = walkers[position]
+        walker["node"] = child_of(nodes[walker["node"]], cells, walker["first_cell"], has_gaps)
 
 
 @helper
 def child_of(
-    node: np.void,
-    cells: NDArray[np.float64],
-    first_cell: np.uint32,
-    n_features: int,
-    places: NDArray[np.uint8],
-    tree: int,
-    needs: int,
+    node: np.void, cells: NDArray[np.float64], first_cell: int, has_gaps: bool
 ) -> np.uint64:
     """Where the row that starts at `first_cell` goes next. A leaf is its own child."""
-    question, first_slot = np.uint64(node["question"]), np.uint64(n_features)
-    feature = question >> np.uint64(1)
-    value = cells[first_cell + feature]
+    question = np.uint64(node["question"])
+    value = cells[np.uint64(first_cell) + (question >> np.uint64(1))]
     goes_right = np.uint64(value > node["threshold"])
-    if needs >= GAPS:
+    if has_gaps:
         goes_right |= np.uint64(np.isnan(value)) & question
-    if needs >= CATEGORIES:
-        # Both answers are worked out and one is masked, since a branch would be a coin toss.
-        slot = np.uint64(np.int64(cells[first_cell + max(feature, first_slot)]))
-        is_later = np.uint64(places[np.uint64(tree), slot] > node["threshold"])
-        goes_right ^= np.uint64(feature >= first_slot) & (goes_right ^ is_later)
     return np.uint64(node["left"] + goes_right)

@@ -99,14 +99,13 @@ class CategoryColumn:
 
     def _exact_codes(self, values: pl.Series) -> NDArray[np.float64]:
         """Polars finds the values written just as their level is: as a rule, nearly all."""
-        levels = self.values.to_physical()
         if values.dtype == pl.String:
             found = values.cast(self._enum, strict=False).to_physical()
-        elif values.dtype == levels.dtype:
+        elif values.dtype == (levels := self.values.to_physical()).dtype:
             found = values.replace_strict(levels, np.arange(len(levels)), default=None)
         else:
             return np.full(len(values), np.nan)
-        return found.cast(pl.Float64).to_numpy(writable=True)
+        return found.to_numpy().astype(np.float64)
 
     def _look_up(self, values: pl.Series) -> NDArray[np.float64]:
         keys, codes = values.to_list(), self._by_level
@@ -118,7 +117,7 @@ class CategoryColumn:
 
     @cached_property
     def _enum(self) -> pl.Enum:
-        return pl.Enum(self.values.unique(maintain_order=True))
+        return pl.Enum(list(dict.fromkeys(self.levels)))
 
     @cached_property
     def _by_level(self) -> dict[Any, int]:

@@ -5,7 +5,8 @@ import polars as pl
 
 def level_keys(text: pl.Series) -> pl.Series:
     """Levels that differ only in letter case, outer spaces or Unicode form are one level."""
-    return text.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    keys = pl.first().str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    return text.to_frame().select_seq(keys).to_series()  # one call costs a third of three
 
 
 def commonest_spellings(text: pl.Series) -> pl.DataFrame:
