@@ -13,7 +13,7 @@ import pytest
 from tables import make_problem
 
 import glasswood as gw
-from glasswood.forest import fit
+from glasswood.forest import grower
 
 TESTS = Path(__file__).parent
 NOTICE = "Compiling Glasswood"
@@ -67,7 +67,7 @@ def test_only_the_first_run_compiles_and_only_what_it_needs(package):
     assert first.stdout == second.stdout == "10.0\n"
     assert first.stderr.count(NOTICE) == 1
     assert second.stderr == ""
-    assert [index.name[:14] for index in copy.rglob("*.nbi")] == ["walk.sum_trees"]
+    assert [index.name[:20] for index in copy.rglob("*.nbi")] == ["walk.sum_for_one_row"]
 
 
 def test_editing_a_helper_in_another_file_renews_the_kernel(package):
@@ -96,13 +96,13 @@ def test_other_processors_grow_the_same_bits(cpu, features):
 
 
 def test_kernels_stay_within_their_arrays():
-    files = "test_growth.py", "test_prediction.py"
+    files = "test_growth.py", "test_prediction.py", "test_one_row.py", "test_categories.py"
     done = run("-m", "pytest", "-q", "-p", "no:cacheprovider", *files, NUMBA_BOUNDSCHECK="1")
     assert " passed" in done.stdout
 
 
 def test_ctrl_c_abandons_the_tree_in_hand_and_starts_no_more(monkeypatch):
-    grow_trees, grown, finished = fit.grow_trees, [], threading.Event()
+    grow_trees, grown, finished = grower.grow_trees, [], threading.Event()
 
     def interrupted(table, criterion, rules, batch, work, trees, sizes):
         _thread.interrupt_main()
@@ -113,7 +113,7 @@ def test_ctrl_c_abandons_the_tree_in_hand_and_starts_no_more(monkeypatch):
         grown.append(sizes.sum())
         finished.set()
 
-    monkeypatch.setattr(fit, "grow_trees", interrupted)
+    monkeypatch.setattr(grower, "grow_trees", interrupted)
     with pytest.raises(KeyboardInterrupt):
         gw.RandomForestRegressor(n_jobs=1).fit(*make_problem("squared_error", 1000, 4))
     finished.wait()

@@ -90,9 +90,9 @@ class Reader:
         if column.name not in self._encoded:
             self._encoded[column.name] = column.encode(values)
         codes = self._encoded[column.name][0].to_numpy()[rows]
-        left, right = self._tests(column, question, codes[~np.isnan(codes)])
         # Asking the tree is the one way that also holds for gaps that were filled or flagged.
         gaps_go_right = bool(self._sides(question, values.clear(1))[0])
+        left, right = self._tests(column, question, codes[~np.isnan(codes)], gaps_go_right)
         meets_gaps = bool(np.isnan(codes).any())
         return (
             Rule(column.name, left, not gaps_go_right, meets_gaps),
@@ -100,10 +100,10 @@ class Reader:
         )
 
     def _tests(
-        self, column: Column, question: Question, codes: NDArray[np.float64]
+        self, column: Column, question: Question, codes: NDArray[np.float64], gaps_go_right: bool
     ) -> tuple[Test, Test]:
         if isinstance(column, CategoryColumn):
-            return level_tests(column, self._sides(question, column.values), codes)
+            return level_tests(column, self._sides(question, column.values), codes, gaps_go_right)
         part, cut = self._part(question, column.name), question.threshold
         if cut == math.inf or part == len(column.feature_names):  # the second is a flag for gaps
             return IS_PRESENT, IS_MISSING
@@ -128,7 +128,10 @@ class Reader:
 
 
 def level_tests(
-    column: CategoryColumn, goes_right: NDArray[np.bool_], codes: NDArray[np.float64]
+    column: CategoryColumn,
+    goes_right: NDArray[np.bool_],
+    codes: NDArray[np.float64],
+    gaps_go_right: bool,
 ) -> tuple[Test, Test]:
     """Of the levels that reach the node, commonest first unless they have an order."""
     counts = np.bincount(codes.astype(np.int64), minlength=len(goes_right))
@@ -140,6 +143,8 @@ def level_tests(
         sides.append(tuple(map(level_in_words, column.values.gather(met if len(met) else levels))))
 
     def test(own: tuple[str, ...], other: tuple[str, ...]) -> Test:
+        if not sides[not gaps_go_right]:  # a side that only cross-fitted places reached
+            return Test("is", own) if own else Test("is not", other)
         if not (own and other):
             return IS_PRESENT if own else IS_MISSING
         if len(own) > FEW_LEVELS >= len(other):
