@@ -33,6 +33,7 @@ def with_error(number: float, error: float) -> str:
     if not (1e-6 * max(1, abs(number)) <= error < 1e15):
         return f"{rounded(number)} ±\N{NO-BREAK SPACE}{error:.1g}"
     digits = max(0, -math.floor(math.log10(error / 2)))  # 0.1 would be too coarse for 0.14
+    digits += error < abs(number) < 10 ** (2 - digits)  # 36 ± 2 beside 38 ± 2 says too little
     return f"{number:z,.{digits}f} ±\N{NO-BREAK SPACE}{error:,.{digits}f}"
 
 
