@@ -3,7 +3,7 @@
 import polars as pl
 
 from glasswood.data.encoding.options import EncodeOptions
-from glasswood.data.encoding.schema import Schema
+from glasswood.data.encoding.schema import Schema, warn
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 
@@ -19,4 +19,11 @@ def encode(fitted, new, day_first=None, **options):
 
 
 def cleaned(table, new=None, **options):
-    return fit(table, **options).clean(pl.DataFrame(new or table)).to_dict(as_series=False)
+    return cleaned_by(fit(table, **options), pl.DataFrame(new or table)).to_dict(as_series=False)
+
+
+def cleaned_by(schema, table):
+    """The model's columns, with the warnings of reading and cleaning them."""
+    frame, _, notes = schema.encode_with_notes(table)
+    warn(note for note in notes if not note.startswith("Levels not seen"))
+    return frame

@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 import pytest
-from schemas import encode, fit
+from schemas import cleaned_by, encode, fit
 from tables import CRITERIA, forest_for, make_problem, tree_for
 
 LARGEST = np.finfo(float).max
@@ -203,7 +203,7 @@ def test_a_row_alone_is_encoded_as_in_a_batch_and_the_table_is_left_alone(option
     for row in range(40):
         alone = pl.DataFrame([table.row(row, named=True)])  # a gap has no type here
         np.testing.assert_array_equal(schema.encode(alone)[0], together[row])
-    np.testing.assert_array_equal(schema.features(schema.clean(table)), together)
+    np.testing.assert_array_equal(schema.features(cleaned_by(schema, table)), together)
     assert schema.encode(table[:0]).shape == (0, len(schema.feature_names))
     assert table.equals(medley(400))
 

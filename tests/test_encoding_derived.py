@@ -6,7 +6,7 @@ from datetime import date
 
 import polars as pl
 import pytest
-from schemas import cleaned, fit
+from schemas import cleaned, cleaned_by, fit
 from tables import sales
 
 import glasswood as gw
@@ -59,8 +59,8 @@ def test_derived_columns_see_placeholders_dropped_columns_and_each_other():
 def test_the_type_of_the_numbers_changes_nothing(sql, expected, later):
     training = pl.DataFrame({"a": [100], "b": [7]}).cast(pl.Int8)
     schema = fit(training, derive={"c": sql})
-    assert schema.clean(training.cast(later))["c"][0] == pytest.approx(expected)
-    assert schema.clean(training.with_columns(a=None, b=None))["c"][0] in (None, 0.5)
+    assert cleaned_by(schema, training.cast(later))["c"][0] == pytest.approx(expected)
+    assert cleaned_by(schema, training.with_columns(a=None, b=None))["c"][0] in (None, 0.5)
 
 
 def test_a_fraction_in_one_row_does_not_change_the_others():

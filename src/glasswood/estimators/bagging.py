@@ -62,8 +62,7 @@ class BaseBagging(MetaEstimatorMixin, TakesTables, ABC):  # type: ignore[misc]
         if self.warm_start and hasattr(self, "bagging_"):
             bagging, features = self.bagging_, self.encode(X)
         else:
-            for name in [name for name in vars(self) if name.endswith("_")]:
-                delattr(self, name)
+            self._forget()
             bagging, features = self.family(), self._fit_encoding(X)
         weights = resolve_weights(sample_weight, features.shape[0])
         settings = self.get_params(deep=False) | {"estimator": self._member, "oob_score": False}

@@ -100,10 +100,6 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
             self._score_out_of_bag(features, targets)
         return self
 
-    def _forget(self, keep: tuple[str, ...] = ()) -> None:
-        for name in [name for name in vars(self) if name.endswith("_") and name not in keep]:
-            delattr(self, name)
-
     def _continued(self, before: Mapping[str, Any]) -> Forest:
         """The forest of a warm start, if trees can be added to it."""
         forest: Forest = before["forest_"]

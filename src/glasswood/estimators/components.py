@@ -70,8 +70,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TakesTables):  # ty
         return unscaled if are_numbers else measures.to_frame(unscaled)
 
     def _fit(self, X: Any) -> NDArray[np.float64]:
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        self._forget()
         features, schema = self._fit_features(X), self.schema_
         columns = schema.columns if schema else number_columns(positional(features.shape[1]))
         values = first_features(schema, features)

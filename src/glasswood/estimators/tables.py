@@ -37,6 +37,11 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
         """Features that the model does not read."""
         return ()
 
+    def _forget(self, keep: tuple[str, ...] = ()) -> None:
+        """Drop what a fit has learnt."""
+        for name in [name for name in vars(self) if name.endswith("_") and name not in keep]:
+            delattr(self, name)
+
     def _fit_features(self, X: Any) -> NDArray[Any]:
         X = framed_if_named(X)
         if not is_frame(X) and self.categorical_features is None:

@@ -32,6 +32,11 @@ TREES_PER_BALLOT = 32
 """Out-of-bag rows are marked for this many trees at a time, to bound the memory."""
 
 
+def is_split(nodes: NDArray[np.void]) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = (nodes["threshold"] < np.inf) | (nodes["question"] % 2 == 1)
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Forest:
     """Trees end to end, as `kernels.nodes` describes them. A single tree is a forest of one."""
@@ -100,8 +105,7 @@ class Forest:
     def used_features(self) -> NDArray[np.bool_]:
         """Whether some split tests each feature."""
         nodes = self.trees.nodes
-        is_split = (nodes["threshold"] < np.inf) | (nodes["question"] % 2 == 1)
-        tested = self.sources[nodes["question"][is_split] // 2]
+        tested = self.sources[nodes["question"][is_split(nodes)] // 2]
         return np.bincount(tested, minlength=self.n_features) > 0
 
     def part(self, trees: slice) -> "Forest":

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from glasswood.estimators import forests, trees
 from glasswood.estimators.structure import Census
 from glasswood.estimators.targets import Classifier
-from glasswood.forest.model import Forest
+from glasswood.forest.model import Forest, is_split
 from glasswood.store.calibrations import CALIBRATION, check_calibration
 from glasswood.store.codecs import (
     COUNT,
@@ -31,7 +31,7 @@ from glasswood.store.codecs import (
 )
 from glasswood.store.container import require
 from glasswood.store.schemas import SCHEMA, count_features
-from glasswood.store.trees import FOREST, is_split
+from glasswood.store.trees import FOREST
 
 FAMILIES: dict[str, Any] = {
     "DecisionTreeRegressor": trees.DecisionTreeRegressor,

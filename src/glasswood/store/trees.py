@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.forest.model import Forest
+from glasswood.forest.model import Forest, is_split
 from glasswood.forest.orders import Orders
 from glasswood.forest.threads import available_cores, each
 from glasswood.kernels.nodes import NODE, Trees
@@ -43,11 +43,6 @@ WIDE_TYPES = {
     "outputs": np.uint32,
     "amounts": np.float64,
 }
-
-
-def is_split(nodes: NDArray[np.void]) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = (nodes["threshold"] < np.inf) | (nodes["question"] % 2 == 1)
-    return found
 
 
 def tree_sizes(forest: Forest) -> NDArray[np.int64]:

@@ -31,7 +31,7 @@ MOST_COLUMNS_NAMED = 12
 
 
 class Encoded(NamedTuple):
-    frame: pl.DataFrame  # as `Schema.clean` gives it
+    frame: pl.DataFrame  # the model's columns: typed, cleaned and derived
     features: NDArray[np.float64]
     notes: list[str]  # about values that were not taken as they stand
 
@@ -121,14 +121,8 @@ class Schema:
             raise unknown_column(name, self.names)
         return self._by_name[name]
 
-    def clean(self, table: Any, options: ReadOptions = AS_WRITTEN) -> pl.DataFrame:
-        """The model's columns of a file or frame: typed, cleaned and derived."""
-        columns, notes = self.recipe.apply(table, options)
-        warn(notes)
-        return pl.DataFrame({name: columns[name] for name in self._by_name})
-
     def features(self, cleaned: pl.DataFrame) -> NDArray[np.float64]:
-        """A (rows, features) matrix with NaN for missing, from what `clean` gave."""
+        """A (rows, features) matrix with NaN for missing, from columns that are already cleaned."""
         return self._matrix(cleaned.to_dict())[0]
 
     def encode(
@@ -146,7 +140,7 @@ class Schema:
     def encode_with_notes(
         self, table: Any, options: ReadOptions = AS_WRITTEN, idle: Container[int] = ()
     ) -> Encoded:
-        """`clean` and `features` at once, with notes in place of warnings."""
+        """The cleaned columns as well as their features, with notes in place of warnings."""
         columns, notes = self.recipe.apply(table, options)
         matrix, more_notes = self._matrix(columns, idle)
         frame = pl.DataFrame({name: columns[name] for name in self._by_name})

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 import polars as pl
 import polars.selectors as cs
 
+from glasswood.data.encoding.quantities import NANOSECONDS
 from glasswood.data.reading.formats import format_of
 
 Kind = Literal["text", "whole", "real", "day", "moment"]
 
-NANOSECONDS = {"ms": 1_000_000, "us": 1_000, "ns": 1}
 EXACT_IN_FLOAT32, EXACT_IN_FLOAT64 = 2**24, 2**53
 
 

@@ -18,7 +18,7 @@ from glasswood.data.reading.table import Table
 from glasswood.errors import DataWarning, InputError, unknown_column
 from glasswood.wording import counted
 
-__all__ = ["Loaded", "as_table", "is_path", "load", "load_like", "read", "read_value", "survey"]
+__all__ = ["Loaded", "is_path", "load", "load_like", "read", "read_value", "survey"]
 
 
 class Loaded(NamedTuple):
@@ -128,11 +128,6 @@ def read_value(value: Any, like: Format) -> Any:
     # Whatever the file's decimal mark, 2.125 is typed as in the rest of a command or a program.
     like = like._replace(missing=(), decimal="." if "." in str(value) else like.decimal)
     return conform(column, like, Table(column.to_frame()), None).values[0]
-
-
-def as_table(source: Any, options: ReadOptions | None = None) -> pl.DataFrame:
-    """A file or a frame, with its text not yet interpreted, apart from plain numbers."""
-    return open_table(source, options or ReadOptions(), ()).frame
 
 
 def is_plain(found: Format) -> bool:
