@@ -94,7 +94,7 @@ def test_a_fraction_in_one_row_does_not_change_the_others():
         ("model - made", "Correct its expression"),
         ("CAST(model AS INT)", "D6-X"),
         ("model = 'open", "out of place"),
-        ("made+" * (MOST_OPERATORS + 1), "in steps"),
+        ("made+" * (MOST_OPERATORS + 1), "for its parts"),
         (pl.col("made"), "must be SQL text"),
     ],
     ids=lambda value: str(value)[:30],

@@ -1,16 +1,23 @@
 """What every analysis is given: a fitted model, its training rows, and rows to judge it on."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.encoding.schema import Schema
+from glasswood.data.conditions import Condition
+from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.splitting.splitter import Split
 from glasswood.data.target import Target
+from glasswood.errors import InputError
 from glasswood.forest.model import Forest
-from glasswood.models.learner import Fitted, Learner, Part
+from glasswood.forest.threads import each
+from glasswood.models.learner import FOREST, Fitted, Learner, Part
+from glasswood.models.model import Predictor
+from glasswood.models.probes import Probe, probe_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +25,7 @@ class Case:
     fitted: Fitted
     validation: Part
     held_out: str  # which rows validate, in words
+    condition: Condition | None = None  # which `pick` heeds
 
     @classmethod
     def of(cls, learner: Learner, split: Split) -> Self:
@@ -29,8 +37,17 @@ class Case:
         return self.fitted.learner
 
     @property
+    def has_training(self) -> bool:
+        return True
+
+    @property
     def training(self) -> Part:
         return self.fitted.training
+
+    @property
+    def usual(self) -> Part:
+        """The rows that show what the columns hold: the training rows, if they are known."""
+        return self.training if self.has_training else self.validation
 
     @property
     def schema(self) -> Schema:
@@ -49,14 +66,66 @@ class Case:
     def forest(self) -> Forest:
         return self.fitted.forest.forest
 
+    @property
+    def probe(self) -> Probe:
+        """A ForestProbe, if the model is made of trees."""
+        return probe_of(self.fitted.forest)
+
+    def encode(self, X: Any) -> Encoded:
+        """A user's file, frame or dict, read as `predict` reads it."""
+        return self.fitted.model(FOREST).encode(X, {})
+
     def predict(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """(rows, outputs), on the model's scale."""
-        return self.fitted.forest.predict(features)
+        return self.probe.predictor.predict(features)
 
     def predict_out_of_bag(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
         """For these training rows; NaN for a row that every tree saw."""
         features, n_threads = self.training.features[rows], self.fitted.forest.n_threads
         return self.forest.predict_out_of_bag(features, rows, self.fitted.bags, n_threads)
+
+    def voters(self, rows: NDArray[np.int64]) -> NDArray[np.bool_] | None:
+        """Which trees did not see each of these training rows, as (trees, rows); if known."""
+        bags, (forest, n_threads) = self.fitted.bags, self.fitted.forest
+        trees = range(forest.n_trees)
+        return np.stack(each(lambda tree: bags.out_of_bag(tree, rows), trees, n_threads))
+
+    def refit(
+        self,
+        rows: NDArray[np.int64] | slice = slice(None),
+        *,
+        without: Collection[str] = (),
+        seed: int | None = None,
+        most_trees: int | None = None,
+    ) -> Predictor:
+        """A like model from some training rows. It takes the same features, but ignores some."""
+        return self.fitted.refit(rows, without, seed, most_trees)
+
+    def where(self, condition: Any) -> Self:
+        return self if condition is None else replace(self, condition=Condition.of(condition))
+
+    @property
+    def scope(self) -> str:
+        """Follows "rows" in a sentence."""
+        return f" where {self.condition.words}" if self.condition else ""
+
+    def pick(self, part: Part, most: int, fewest: int = 1) -> NDArray[np.int64]:
+        """A sample of the numbers of the rows that meet the condition, ascending."""
+        if self.condition is None:
+            return self.sample(part.rows.size, most)
+        rows = np.flatnonzero(self.condition.holds(self.columns(part)))
+        if len(rows) < fewest:
+            kind = "validation" if part is self.validation else "training"
+            raise InputError(
+                f"Of the {part.rows.size:,} {kind} rows, there are {len(rows) or 'none'}"
+                f"{self.scope}. This needs at least {fewest}, so widen where."
+            )
+        return rows[self.sample(len(rows), most)]
+
+    def columns(self, part: Part) -> dict[str, pl.Series]:
+        """All that a user can name: the model's columns, any others that were kept, the target."""
+        actual = self.target.as_written(part.targets)
+        return part.rows.frame.to_dict() | part.frame.to_dict() | {actual.name: actual}
 
     def random(self) -> np.random.Generator:
         """A fresh stream, so that an answer does not depend on what was asked before it."""

@@ -30,6 +30,9 @@ class Rows(NamedTuple):
                 return numbers
         return np.arange(self.size)
 
+    def take(self, numbers: NDArray[np.int64]) -> Self:
+        arrays: list[Any] = [None if values is None else values[numbers] for values in self[1:]]
+        return type(self)(self.frame[numbers], *arrays)
+
     def where(self, is_wanted: NDArray[np.bool_]) -> Self:
-        arrays: list[Any] = [None if values is None else values[is_wanted] for values in self[1:]]
-        return type(self)(self.frame.filter(is_wanted), *arrays)
+        return self.take(np.flatnonzero(is_wanted))

@@ -95,6 +95,14 @@ class Target:
             return self.in_own_units(predictions[:, 0])
         return self.classes.gather(predictions.argmax(axis=1)).to_numpy()
 
+    def as_written(self, targets: NDArray[Any]) -> pl.Series:
+        """The reverse of `encode`."""
+        if self.classes is not None:
+            return self.classes.gather(targets).alias(self.name)
+        # Through a logarithm and back, 100 could become 100.00000000000004.
+        values = pl.Series(self.name, self.in_own_units(targets))
+        return values.round_sig_figs(13) if self.is_log else values
+
     def in_own_units(self, predictions: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.expm1(predictions) if self.is_log else predictions
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from glasswood.errors import InputError
 from glasswood.forest.bags import Bags
 from glasswood.forest.orders import Orders, renumber
-from glasswood.forest.threads import each
+from glasswood.forest.threads import each, pieces
 from glasswood.kernels.nodes import Trees
+from glasswood.kernels.shapley import measure_depths
 from glasswood.kernels.walk import (
     CROWD,
     GROVE,
@@ -59,6 +61,16 @@ class Forest:
     def sources(self) -> NDArray[np.int64]:
         """For each number that a node can ask about, the feature that it reads."""
         return np.concatenate([np.arange(self.n_features), self.orders.features])
+
+    @cached_property
+    def depth(self) -> int:
+        """The most splits on any path."""
+        deepest = 0
+        for nodes, _, _ in map(self.tree, range(self.n_trees)):
+            depths = np.zeros(len(nodes), np.uint32)
+            measure_depths(nodes, depths)
+            deepest = max(deepest, int(depths.max()))
+        return deepest
 
     def tree(self, number: int) -> Trees:
         end = self.roots[number + 1] if number + 1 < self.n_trees else None
@@ -151,7 +163,7 @@ class Forest:
         leaves = np.empty((len(features), self.n_trees), np.int64)
 
         def find(rows: slice) -> None:
-            find_leaves(self.trees, self.roots, self._chunk(features[rows]), leaves[rows])
+            find_leaves(self.trees, self.roots, self.chunk(features[rows]), leaves[rows])
 
         self._each_chunk(find, features, n_threads)
         return leaves
@@ -168,7 +180,7 @@ class Forest:
         n_threads: int,
     ) -> None:
         def add(rows: slice) -> None:
-            chunk = self._chunk(features[rows], None if voters is None else voters[:, rows])
+            chunk = self.chunk(features[rows], None if voters is None else voters[:, rows])
             sum_trees(self.trees, self.roots, chunk, totals[rows])
 
         self._each_chunk(add, features, n_threads)
@@ -180,7 +192,7 @@ class Forest:
         places = self.orders.places
         sum_for_one_row(nodes, values, self.roots, places, slots, copies, reached, total)
 
-    def _chunk(self, rows: NDArray[Any], voters: NDArray[np.bool_] | None = None) -> Chunk:
+    def chunk(self, rows: NDArray[Any], voters: NDArray[np.bool_] | None = None) -> Chunk:
         return make_chunk(rows, self.orders.slots(rows), self.orders.places, voters)
 
     def _each_chunk(
@@ -191,10 +203,9 @@ class Forest:
             raise InputError(
                 f"The forest takes rows of {self.n_features} features, not shape {features.shape}."
             )
-        size = self._chunk_size(len(features), n_threads)
-        each(function, [slice(at, at + size) for at in range(0, len(features), size)], n_threads)
+        each(function, pieces(len(features), self.chunk_size(len(features), n_threads)), n_threads)
 
-    def _chunk_size(self, n_rows: int, n_threads: int) -> int:
+    def chunk_size(self, n_rows: int, n_threads: int) -> int:
         # A chunk visits every tree. It should stay in the cache, unless a tree is the larger load.
         tree_bytes = self.trees.nodes.nbytes // self.n_trees
         size = max(CHUNK_BYTES, 4 * tree_bytes) // (8 * self.n_features)

@@ -18,6 +18,10 @@ Outcome = TypeVar("Outcome")
 available_cores = cache(joblib.cpu_count)  # heeds container limits, but reads files to do so
 
 
+def pieces(length: int, size: int) -> list[slice]:
+    return [slice(at, at + size) for at in range(0, length, size)]
+
+
 def in_order(
     function: Callable[[Job], Outcome], jobs: Sequence[Job], n_threads: int
 ) -> Iterator[Outcome]:

@@ -1,8 +1,8 @@
 """Sixteen numbers as one Numba value, with arithmetic, in portable LLVM vector IR.
 
-Lanes hold int32, float32 or booleans. Operators work lane by lane, and a plain number on either
-side stands for sixteen copies of itself. LLVM maps them to whatever vectors the processor has.
-No operation is fused or reordered, so every processor computes the same bits.
+Lanes hold int32, float32 or booleans; or, for arithmetic alone, eight float64. Operators work lane
+by lane, and a plain number on either side stands for copies of itself. LLVM maps them to whatever
+vectors the processor has. No operation is fused or reordered, so all processors give the same bits.
 """
 
 import operator
@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-WIDTH = 16
+WIDTH, DOUBLES_WIDTH = 16, 8
 
 Lanes: TypeAlias = Any
 """A value that exists only inside kernels."""
@@ -27,19 +27,20 @@ LANE_BITS = ir.IntType(WIDTH)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
         super().__init__(f"Lanes({dtype})")
 
 
 INTS, FLOATS, MASK = (LanesType(dtype) for dtype in (types.int32, types.float32, types.boolean))
+DOUBLES = LanesType(types.float64, DOUBLES_WIDTH)
 
 
 @register_model(LanesType)
 class LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 def constant(values: Any) -> Any:
@@ -47,16 +48,16 @@ def constant(values: Any) -> Any:
     return ir.Constant(ir.VectorType(INT32, len(numbers)), numbers)
 
 
-def broadcast(builder: Any, scalar: Any) -> Any:
-    vector = ir.Constant(ir.VectorType(scalar.type, WIDTH), ir.Undefined)
+def broadcast(builder: Any, scalar: Any, width: int) -> Any:
+    vector = ir.Constant(ir.VectorType(scalar.type, width), ir.Undefined)
     first = builder.insert_element(vector, scalar, INT32(0))
-    return builder.shuffle_vector(first, vector, constant([0] * WIDTH))
+    return builder.shuffle_vector(first, vector, constant([0] * width))
 
 
 def as_lanes(context: Any, builder: Any, value: Any, given: Any, wanted: LanesType) -> Any:
     if isinstance(given, LanesType):
         return value
-    return broadcast(builder, context.cast(builder, value, given, wanted.dtype))
+    return broadcast(builder, context.cast(builder, value, given, wanted.dtype), wanted.width)
 
 
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -92,7 +93,7 @@ def define_operator(function: Any, emit: Callable[..., Any], *, gives_mask: bool
 
 
 def holds_floats(vector: Any) -> bool:
-    return isinstance(vector.type.element, ir.FloatType)
+    return isinstance(vector.type.element, ir.FloatType | ir.DoubleType)
 
 
 def instruction(for_ints: str, for_floats: str = "") -> Callable[..., Any]:
@@ -192,18 +193,26 @@ def lane(_: Any, lanes: Any, index: Any) -> Lowering:
     ), lambda context, builder, signature, values: builder.extract_element(*values)
 
 
-@intrinsic
-def highest(_: Any, lanes: Any) -> Lowering:
-    """The greatest of the sixteen, none of which may be NaN."""
-
+def folding(lanes: LanesType, combine: Callable[..., Any]) -> Lowering:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = values[0]
-        for step in 8, 4, 2, 1:
-            partners = constant(index ^ step for index in range(WIDTH))
-            vector = extreme(">")(builder, vector, builder.shuffle_vector(vector, vector, partners))
+        vector, step = values[0], lanes.width
+        while step := step // 2:
+            partners = constant(index ^ step for index in range(lanes.width))
+            vector = combine(builder, vector, builder.shuffle_vector(vector, vector, partners))
         return builder.extract_element(vector, INT32(0))
 
     return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def highest(_: Any, lanes: Any) -> Lowering:
+    """The greatest of the sixteen, none of which may be NaN."""
+    return folding(lanes, extreme(">"))
+
+
+@intrinsic
+def summed(_: Any, lanes: Any) -> Lowering:
+    return folding(lanes, instruction("add", "fadd"))
 
 
 def count_bits(builder: Any, name: str, mask: Any, *flags: Any) -> Any:
@@ -223,6 +232,14 @@ def first_true(_: Any, mask: Any) -> Lowering:
     """The first lane that is set, or WIDTH if none is."""
     return types.int64(MASK), lambda context, builder, signature, values: count_bits(
         builder, "llvm.cttz.i16", values[0], cgutils.false_bit
+    )
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Lowering:
+    """The place of the lowest bit that is set in a word."""
+    return types.uint64(types.uint64), lambda context, builder, signature, values: builder.cttz(
+        values[0], cgutils.false_bit
     )
 
 

@@ -1,7 +1,7 @@
 """Moving lanes to and from arrays.
 
-Arrays are contiguous, of 32-bit numbers. In an array of shape (n, WIDTH) a position counts
-vectors; in a flat one it counts elements. Nothing is checked unless NUMBA_BOUNDSCHECK is set.
+Arrays are contiguous, of 32-bit numbers or of doubles. In one with a vector to a row, a position
+counts vectors; in a flat one it counts elements. Nothing is checked without NUMBA_BOUNDSCHECK.
 """
 
 from typing import Any
@@ -14,9 +14,11 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from glasswood.kernels.lanes import (
+    DOUBLES,
     INT32,
     INTS,
     WIDTH,
+    LanesType,
     Lowering,
     call_llvm,
     constant,
@@ -30,11 +32,16 @@ INT64 = ir.IntType(64)
 VECTOR = ir.VectorType(INT32, WIDTH)
 
 
-def empty_vectors(count: int) -> NDArray[np.int32]:
+def empty_vectors(count: int, dtype: type[np.generic] = np.int32) -> NDArray[Any]:
     """Room for `count` vectors, none of which straddles two cache lines."""
-    room = np.empty((count + 1) * WIDTH, np.int32)
-    start = -room.ctypes.data % CACHE_LINE // room.itemsize
-    return room[start : start + count * WIDTH].reshape(count, WIDTH)
+    room = np.empty((count + 1) * CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % CACHE_LINE
+    width = CACHE_LINE // np.dtype(dtype).itemsize
+    return room[start : start + count * CACHE_LINE].view(dtype).reshape(count, width)
+
+
+def lanes_of(array_type: Any) -> LanesType:
+    return DOUBLES if array_type.dtype == types.float64 else INTS
 
 
 def supports(context: Any, feature: str) -> bool:
@@ -56,28 +63,31 @@ def element_pointer(
 def vector_pointer(
     context: Any, builder: Any, array_type: Any, array: Any, position: Any, length: int
 ) -> Any:
-    index = builder.mul(position, INT64(WIDTH if array_type.ndim == 2 else 1))
+    lanes = lanes_of(array_type)
+    index = builder.mul(position, INT64(lanes.width if array_type.ndim == 2 else 1))
     start = element_pointer(context, builder, array_type, array, index, INT64(length))
-    return builder.bitcast(start, ir.VectorType(INT32, length).as_pointer())
+    element = context.get_value_type(lanes.dtype)
+    return builder.bitcast(start, ir.VectorType(element, length).as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Lowering:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(
-            vector_pointer(context, builder, array, values[0], values[1], WIDTH), align=4
-        )
+    lanes = lanes_of(array)
 
-    return INTS(array, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer = vector_pointer(context, builder, array, values[0], values[1], lanes.width)
+        return builder.load(pointer, align=4)
+
+    return lanes(array, types.int64), emit
 
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Lowering:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer = vector_pointer(context, builder, array, values[0], values[1], WIDTH)
+        pointer = vector_pointer(context, builder, array, values[0], values[1], lanes.width)
         builder.store(values[2], pointer, align=4)
 
-    return types.void(array, types.int64, INTS), emit
+    return types.void(array, types.int64, lanes_of(array)), emit
 
 
 def emit_gather(

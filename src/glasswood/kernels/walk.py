@@ -145,19 +145,20 @@ def write_places(
 
 
 @helper
+def write_all_places(chunk: Chunk, tree: int) -> None:
+    for row in range(len(chunk.rows)):
+        write_places(chunk.rows[row], chunk.slots[row], chunk.places[tree])
+
+
+@helper
 def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps: bool) -> int:
     """Take the crowd of rows from `first` to their leaves, without branching. Returns its size."""
-    size, n_walking = min(CROWD, chunk.n_rows - first), np.uint64(0)
-    for row in range(size):
-        walker = chunk.walkers[n_walking]
-        walker["row"], walker["first_cell"], walker["node"] = row, row * chunk.width, 0
-        n_walking += np.uint64(votes(chunk, tree, first + row))
+    n_walking, cells = set_out(tree, chunk, first), chunk.cells[first * chunk.width :]
     if len(chunk.rows):
         for walker in chunk.walkers[:n_walking]:
             own = np.uint64(first) + walker["row"]
             write_places(chunk.rows[own], chunk.slots[own], chunk.places[tree])
 
-    cells = chunk.cells[first * chunk.width :]
     while n_walking:
         for _ in range(STRIDE):
             # With a constant in each branch, rows without gaps are spared the test for them.
@@ -165,14 +166,34 @@ def walk(nodes: NDArray[np.void], tree: int, chunk: Chunk, first: int, has_gaps:
                 step(nodes, cells, chunk.walkers[:n_walking], True)
             else:
                 step(nodes, cells, chunk.walkers[:n_walking], False)
-        n_walked, n_walking = n_walking, np.uint64(0)
-        for position in range(n_walked):
-            walker = chunk.walkers[position]
-            node = walker["node"]
-            chunk.leaves[walker["row"]] = node
-            chunk.walkers[n_walking] = walker
-            n_walking += np.uint64(nodes[node]["left"] != node)
-    return size
+        n_walking = retire(nodes, chunk.walkers[:n_walking], chunk.leaves)
+    return min(CROWD, chunk.n_rows - first)
+
+
+@helper
+def set_out(tree: int, chunk: Chunk, first: int) -> np.uint64:
+    """Put at the root those of the crowd from `first` that the tree votes on. Returns how many."""
+    n_walking = np.uint64(0)
+    for row in range(min(CROWD, chunk.n_rows - first)):
+        walker = chunk.walkers[n_walking]
+        walker["row"], walker["first_cell"], walker["node"] = row, row * chunk.width, 0
+        n_walking += np.uint64(votes(chunk, tree, first + row))
+    return n_walking
+
+
+@helper
+def retire(
+    nodes: NDArray[np.void], walkers: NDArray[np.void], leaves: NDArray[np.uint32]
+) -> np.uint64:
+    """Note where each walker is, and close up those that are not at a leaf. Returns how many."""
+    n_walking = np.uint64(0)
+    for position in range(np.uint64(len(walkers))):
+        walker = walkers[position]
+        node = walker["node"]
+        leaves[walker["row"]] = node
+        walkers[n_walking] = walker
+        n_walking += np.uint64(nodes[node]["left"] != node)
+    return n_walking
 
 
 @helper
@@ -189,9 +210,22 @@ def child_of(
     node: np.void, cells: NDArray[np.float64], first_cell: int, has_gaps: bool
 ) -> np.uint64:
     """Where the row that starts at `first_cell` goes next. A leaf is its own child."""
-    question = np.uint64(node["question"])
-    value = cells[np.uint64(first_cell) + (question >> np.uint64(1))]
+    return np.uint64(node["left"] + side_of(node, cells, first_cell, has_gaps))
+
+
+@helper
+def side_of(
+    node: np.void, cells: NDArray[np.float64], first_cell: int, has_gaps: bool
+) -> np.uint64:
+    """0 for left, 1 for right."""
+    value = cells[np.uint64(first_cell) + asked(node)]
     goes_right = np.uint64(value > node["threshold"])
     if has_gaps:
-        goes_right |= np.uint64(np.isnan(value)) & question
-    return np.uint64(node["left"] + goes_right)
+        goes_right |= np.uint64(np.isnan(value)) & np.uint64(node["question"])
+    return goes_right
+
+
+@helper
+def asked(node: np.void) -> np.uint64:
+    """The cell that a node reads."""
+    return np.uint64(node["question"]) >> np.uint64(1)

@@ -1,7 +1,7 @@
 """Fitting a study's model on any of its rows, the same way each time."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -115,6 +115,31 @@ class Fitted:
                 data.intake, self.featuriser, self.predictor(using), data.target
             )
         return self._models[using]
+
+    def refit(
+        self,
+        chosen: NDArray[np.int64] | slice,
+        without: Collection[str],
+        seed: int | None,
+        most_trees: int | None,
+    ) -> ThreadedForest:
+        """Columns are left out by being made constant, so the other features keep their places."""
+        rows, frame, features, _ = self.training
+        if isinstance(chosen, np.ndarray):
+            rows, frame, features = rows.take(chosen), frame[chosen], features[chosen]
+        features = features.copy(order="K")
+        for name in without:
+            features[:, self.featuriser.schema.features_of[name]] = 0
+        forest = self.learner.forest
+        settings = {
+            "min_samples_leaf": self.leaf_size,
+            "n_estimators": min(forest["n_estimators"], most_trees or forest["n_estimators"]),
+            "random_state": forest["random_state"] if seed is None else seed,
+        }
+        if isinstance(forest.get("max_samples"), Integral):
+            settings["max_samples"] = min(forest["max_samples"], rows.size)
+        learner = replace(self.learner, forest=forest | settings)
+        return Fitted(learner, self.featuriser, Part(rows, frame, features, [])).forest
 
     @cached_property
     def leaf_size(self) -> Any:

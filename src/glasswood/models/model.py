@@ -138,7 +138,7 @@ class Model:
         if probabilities:
             self._check_has_classes()
         kept, X = read_ids(X, [str(name) for name in several(ids)], self._reading(options))
-        features, notes = self._encode(X, options)
+        _, features, notes = self.encode(X, options)
         outputs = self.predictor.predict(features)
         outputs = self.chances.of(outputs) if calibrated else outputs
         found = [self._as_column(outputs)]
@@ -154,6 +154,15 @@ class Model:
         from glasswood.store.saving import save
 
         return save(self, path)
+
+    def encode(self, X: Any, options: Mapping[str, Any]) -> Encoded:
+        intake, reading = self.intake, self._reading(options)
+        if side_tables := options.get("side_tables"):
+            intake = replace(intake, joins=intake.joins.refreshed(side_tables, intake.options))
+        X = as_one_row(X, intake.formats) if is_record(X) else X
+        frame, notes = intake.read(X, self.featuriser.needs, reading)
+        encoded = self.featuriser.encode(frame, self.predictor.idle)
+        return encoded._replace(notes=notes + encoded.notes)
 
     def bounds(self, features: NDArray[np.float64], coverage: float) -> NDArray[np.float64]:
         """The intervals of rows that are already encoded."""
@@ -213,7 +222,7 @@ class Model:
     def _features(self, X: Any, options: Mapping[str, Any]) -> NDArray[np.float64]:
         if is_record(X) and self._records and not options:
             return self._records.encode(X)
-        features, notes = self._encode(X, options)
+        _, features, notes = self.encode(X, options)
         for note in notes:
             warnings.warn(note, DataWarning, stacklevel=3)
         return features
@@ -224,15 +233,6 @@ class Model:
         schema, history = self.featuriser
         is_alone = not (history or self.intake.joins.links)
         return RecordEncoder(schema, self.predictor.idle) if is_alone else None
-
-    def _encode(self, X: Any, options: Mapping[str, Any]) -> tuple[NDArray[np.float64], list[str]]:
-        intake, reading = self.intake, self._reading(options)
-        if side_tables := options.get("side_tables"):
-            intake = replace(intake, joins=intake.joins.refreshed(side_tables, intake.options))
-        X = as_one_row(X, intake.formats) if is_record(X) else X
-        frame, notes = intake.read(X, self.featuriser.needs, reading)
-        encoded = self.featuriser.encode(frame, self.predictor.idle)
-        return encoded.features, notes + encoded.notes
 
     def _reading(self, options: Mapping[str, Any]) -> ReadOptions:
         names = [field.name for field in fields(ReadOptions)]

@@ -8,7 +8,7 @@ from typing import Self
 import polars as pl
 
 from glasswood.data.encoding.kinds import Kind, lost, narrowed
-from glasswood.data.encoding.sql import check_row_by_row, explained, parse, refusal
+from glasswood.data.encoding.sql import cannot_derive, check_row_by_row, explained, parse, refusal
 from glasswood.errors import unknown_column
 
 
@@ -20,12 +20,13 @@ class Derived:
 
     @classmethod
     def fit(cls, name: str, sql: str, columns: Mapping[str, pl.Series]) -> Self:
-        meta = parse(name, sql).meta
+        failure = cannot_derive(name)
+        meta = parse(failure, sql).meta
         if meta.has_multiple_outputs() or not meta.root_names():
-            raise refusal(name, "its expression must name the columns that it reads.")
+            raise refusal(failure, "its expression must name the columns that it reads.")
         for wanted in meta.root_names():
             if wanted not in columns:
-                raise refusal(name, str(unknown_column(wanted, columns)))
+                raise refusal(failure, str(unknown_column(wanted, columns)))
         return cls(name, sql, {wanted: Kind.of(columns[wanted]) for wanted in meta.root_names()})
 
     def compute(self, columns: Mapping[str, pl.Series]) -> pl.Series:
@@ -54,15 +55,15 @@ class Derived:
         return pl.select(choice.otherwise(result)).to_series()
 
     def _evaluate(self, inputs: list[pl.Series]) -> pl.Series:
-        with explained(self.name):
+        with explained(cannot_derive(self.name)):
             return pl.DataFrame(inputs).select(self._expression).to_series()
 
     @cached_property
     def _expression(self) -> pl.Expr:
         """Checked here, so that text from a model file is checked as well."""
-        expression = parse(self.name, self.sql)
+        expression = parse(cannot_derive(self.name), self.sql)
         inputs = pl.Schema({name: kind.dtype for name, kind in self.inputs.items()})
-        check_row_by_row(self.name, expression, inputs)
+        check_row_by_row(cannot_derive(self.name), expression, inputs)
         return expression
 
     def __getstate__(self) -> dict[str, object]:

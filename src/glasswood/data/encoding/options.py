@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from glasswood.data.encoding.sql import parse
+from glasswood.data.encoding.sql import cannot_derive, parse
 from glasswood.errors import InputError, check_count, unknown_column
 
 
@@ -51,12 +51,12 @@ class EncodeOptions:
         for name, value in tidied.items():
             object.__setattr__(self, name, value)
         for name, sql in self.derive.items():
-            parse(name, sql)
+            parse(cannot_derive(name), sql)
 
     @property
     def derived_from(self) -> set[str]:
         """The columns that derived ones read."""
-        expressions = [parse(name, sql) for name, sql in self.derive.items()]
+        expressions = [parse(cannot_derive(name), sql) for name, sql in self.derive.items()]
         return {name for expression in expressions for name in expression.meta.root_names()}
 
     @property

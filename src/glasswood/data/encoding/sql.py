@@ -21,51 +21,58 @@ QUERY = re.compile(r"(?i)\(\s*(select|with|from|values|table|insert|update|delet
 CLOCK = re.compile(r"(?i)\b(now(?=\s*\()|(current_|local)(date|time|timestamp)\b)")
 
 
-def parse(name: str, sql: str) -> pl.Expr:
+def cannot_derive(name: str) -> str:
+    """A `failure`, which opens the message of any error."""
+    return f"Cannot derive column {name!r}"
+
+
+def parse(failure: str, sql: str) -> pl.Expr:
     """The text is vetted first, because merely parsing a subquery can open the file it names."""
     if not isinstance(sql, str):
-        raise refusal(name, f"its expression must be SQL text, not {type(sql).__name__}.")
+        raise refusal(failure, f"its expression must be SQL text, not {type(sql).__name__}.")
     code = QUOTED.sub(" ", sql[:LONGEST])
     if len(sql) > LONGEST or len(OPERATOR.findall(code)) > MOST_OPERATORS:
         limits = f"{LONGEST:,} characters or {MOST_OPERATORS} operators"
-        raise refusal(name, f"its expression has over {limits}. Derive it in steps.")
+        raise refusal(failure, f"its expression has over {limits}. Derive columns for its parts.")
     if found := FOREIGN.search(code):
         raise refusal(
-            name,
+            failure,
             f"{found[0]!r} is out of place. Put text in 'single quotes' and a column's name in "
             '"double quotes", with no prefix, and write no comments.',
         )
     if found := QUERY.search(code):
         raise refusal(
-            name, f'a subquery is not allowed. If {found[1]} is a column, write "{found[1]}".'
+            failure, f'a subquery is not allowed. If {found[1]} is a column, write "{found[1]}".'
         )
     if found := CLOCK.search(code):
-        raise refusal(name, f"{found[0]} changes from day to day. Write DATE '2024-01-31' instead.")
-    with explained(name):
+        raise refusal(
+            failure, f"{found[0]} changes from day to day. Write DATE '2024-01-31' instead."
+        )
+    with explained(failure):
         return pl.sql_expr(sql)
 
 
-def check_row_by_row(name: str, expression: pl.Expr, inputs: pl.Schema) -> None:
+def check_row_by_row(failure: str, expression: pl.Expr, inputs: pl.Schema) -> None:
     """Polars' query planner knows which expressions could be run on each row apart."""
     meta = expression.meta
-    with explained(name):
+    with explained(failure):
         is_local = meta.is_row_separable(schema=inputs) and meta.is_length_preserving(schema=inputs)
     if not is_local:
         raise refusal(
-            name,
+            failure,
             "a row's value must depend on that row alone. That rules out aggregates, windows, "
             "random numbers and dates read without a format.",
         )
 
 
 @contextmanager
-def explained(name: str) -> Iterator[None]:
+def explained(failure: str) -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         reason = str(error).partition("\n")[0].rstrip(".")
-        raise refusal(name, f"{reason}. Correct its expression.") from None
+        raise refusal(failure, f"{reason}. Correct its expression.") from None
 
 
-def refusal(name: str, cause: str) -> InputError:
-    return InputError(f"Cannot derive column {name!r}: {cause}")
+def refusal(failure: str, cause: str) -> InputError:
+    return InputError(f"{failure}: {cause}")

@@ -1,0 +1,114 @@
+"""Predictions for every point of one or two grids, from one walk for each row.
+
+A walker carries, for each grid, a bit for each point that it still stands for. At a split on a
+grid's feature it divides in two. At a leaf it marks where each run of its points starts and ends,
+so that running sums along both grids give the predictions.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glasswood.kernels.jit import helper, kernel
+from glasswood.kernels.lanes import lowest_bit
+from glasswood.kernels.nodes import Trees
+from glasswood.kernels.walk import Chunk, asked, child_of, side_of, write_all_places
+
+MOST_POINTS = 63
+"""A word has room for the end of the last run."""
+
+ROOM = 2**14
+STRIDE = 3
+NO_GRID = -1
+ONE = np.uint64(1)
+
+BEARER = np.dtype([("row", np.uint32), ("node", np.uint32), ("points", np.uint64, 2)], align=True)
+
+
+class Grids(NamedTuple):
+    points: Chunk  # a row for each point: the first grid's, then the second's
+    starts: NDArray[np.int64]  # (3,): where each grid's points start, and where they end
+    grid_of: NDArray[np.int8]  # (width,): the grid that sets each cell, or NO_GRID
+    moving: NDArray[np.void]  # (ROOM + 1,) of BEARER
+    halted: NDArray[np.void]  # likewise
+
+
+@kernel
+def mark_grids(
+    trees: Trees, roots: NDArray[np.int64], chunk: Chunk, grids: Grids, marks: NDArray[np.float64]
+) -> None:
+    """`marks` is (rows, points + 1, other points + 1, outputs), and gets values less the root's."""
+    n_first, n_second = grids.starts[1], grids.starts[2] - grids.starts[1]
+    crowd = ROOM // (n_first * n_second)  # at worst, each pair of points has its own walker
+    for tree in range(len(roots)):
+        nodes, values = trees.nodes[roots[tree] :], trees.values[roots[tree] :]
+        write_all_places(chunk, tree)
+        write_all_places(grids.points, tree)
+        for first in range(0, chunk.n_rows, crowd):
+            n_moving = np.uint64(min(crowd, chunk.n_rows - first))
+            for position in range(n_moving):
+                walker = grids.moving[position]
+                walker["row"], walker["node"] = np.uint64(first) + position, 0
+                walker["points"][0] = (ONE << np.uint64(n_first)) - ONE
+                walker["points"][1] = (ONE << np.uint64(n_second)) - ONE
+            while n_moving:
+                n_moving, n_halted = advance(nodes, chunk, grids, n_moving)
+                for walker in grids.halted[:n_halted]:
+                    if nodes[walker["node"]]["left"] == walker["node"]:
+                        mark(marks[walker["row"]], walker, values)
+                    else:
+                        n_moving = divide(nodes[walker["node"]], walker, grids, n_moving)
+
+
+@helper
+def advance(
+    nodes: NDArray[np.void], chunk: Chunk, grids: Grids, n_walkers: np.uint64
+) -> tuple[np.uint64, np.uint64]:
+    """Take some steps without branching, then set aside those at a leaf or at a grid's split."""
+    for _ in range(STRIDE):
+        for position in range(n_walkers):
+            walker = grids.moving[position]
+            node = nodes[walker["node"]]
+            child = child_of(node, chunk.cells, walker["row"] * np.uint64(chunk.width), True)
+            is_free = np.uint64(grids.grid_of[asked(node)] == NO_GRID)
+            walker["node"] += is_free * (child - walker["node"])
+    n_moving = n_halted = np.uint64(0)
+    for position in range(n_walkers):
+        walker = grids.moving[position]
+        node = nodes[walker["node"]]
+        halts = (node["left"] == walker["node"]) | (grids.grid_of[asked(node)] != NO_GRID)
+        grids.halted[n_halted] = grids.moving[n_moving] = walker
+        n_halted += np.uint64(halts)
+        n_moving += np.uint64(not halts)
+    return n_moving, n_halted
+
+
+@helper
+def divide(node: np.void, walker: np.void, grids: Grids, n_moving: np.uint64) -> np.uint64:
+    """Send the walker's points down whichever sides they go."""
+    grid, points = np.uint64(grids.grid_of[asked(node)]), grids.points
+    going_right = np.uint64(0)
+    for point in range(grids.starts[grid + ONE] - 1, grids.starts[grid] - 1, -1):
+        going_right = going_right << ONE | side_of(node, points.cells, point * points.width, True)
+    for side, going in enumerate((~going_right, going_right)):
+        grids.moving[n_moving] = walker
+        part = grids.moving[n_moving]
+        part["node"] = node["left"] + side
+        part["points"][grid] &= going
+        n_moving += np.uint64(part["points"][grid] != 0)
+    return n_moving
+
+
+@helper
+def mark(marks: NDArray[np.float64], walker: np.void, values: NDArray[np.float64]) -> None:
+    first, second = walker["points"][0], walker["points"][1]
+    edges, sign = first ^ first << ONE, 1.0
+    while edges:
+        other_edges = second ^ second << ONE
+        while other_edges:
+            corner = marks[lowest_bit(edges), lowest_bit(other_edges)]
+            for output in range(len(corner)):
+                corner[output] += sign * (values[walker["node"], output] - values[0, output])
+            other_edges, sign = other_edges & other_edges - ONE, -sign
+        edges, sign = edges & edges - ONE, -sign
