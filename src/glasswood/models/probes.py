@@ -13,10 +13,8 @@ from glasswood.forest.altering import NO_CHANGE, Block, Grid, shuffled, swept
 from glasswood.forest.contributions import Contributions, along_paths, shapley
 from glasswood.forest.model import Forest
 from glasswood.forest.threads import in_order, pieces
+from glasswood.models.coalitions import CELLS_PER_CALL, against_background
 from glasswood.models.model import Predictor, ThreadedForest
-
-CELLS_PER_CALL = 4_000_000
-"""Altered copies of the rows are stacked up to this size, since a model's calls can be costly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +43,18 @@ class Probe:
         Yields (rows, groups, repeats, outputs) for each block.
         """
         return (self._shuffled(block, groups) for block in blocks)
+
+    def shapley(
+        self,
+        features: NDArray[np.float64],
+        owners: NDArray[np.int64],
+        background: NDArray[np.float64],
+    ) -> Contributions:
+        """SHAP values. An absent column takes its value from each `background` row in turn.
+
+        `owners` numbers, for each feature, the column that gets its credit.
+        """
+        return against_background(self.predictor.predict, features, owners, background)
 
     def _shuffled(self, block: Block, groups: Sequence[NDArray[np.int64]]) -> NDArray[np.float64]:
         features, donors, voters = block
@@ -95,8 +105,16 @@ class ForestProbe(Probe):
         """Each split on a row's way credits its feature's owner with the change in value."""
         return along_paths(self.forest, features, owners, self.n_threads)
 
-    def shapley(self, features: NDArray[np.float64], owners: NDArray[np.int64]) -> Contributions:
-        """Exact SHAP values. An absent feature sends a row both ways, as the training rows went."""
+    def shapley(
+        self,
+        features: NDArray[np.float64],
+        owners: NDArray[np.int64],
+        background: NDArray[np.float64] | None = None,
+    ) -> Contributions:
+        """Exact SHAP values. An absent feature sends a row both ways, as the training rows went.
+
+        So trees have no use for a background.
+        """
         return shapley(self.forest, features, owners, self.n_threads)
 
 
