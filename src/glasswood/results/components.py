@@ -8,8 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.results.outcomes import Outcomes, sample_points
+from glasswood.results.ranking import MOST_BARS
 from glasswood.results.result import Result
-from glasswood.results.shapes import MOST_BARS
 from glasswood.wording import percent
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from glasswood.results.ranking import MOST_BARS
 from glasswood.results.result import Result
-from glasswood.results.shapes import MOST_BARS
 from glasswood.wording import percent
 
 if TYPE_CHECKING:

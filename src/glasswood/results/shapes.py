@@ -13,28 +13,7 @@ if TYPE_CHECKING:
 
 Spacing: TypeAlias = Literal["to scale", "in order", "unordered"]
 
-MOST_BARS = 15
 MOST_CURVES = 6
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Ranking(Result):
-    """Columns with their `importance` and its `std`, best first."""
-
-    axis_label: str
-    label_columns = ("column",)
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        from glasswood.plots.bars import draw_bars
-
-        top = self.table.head(MOST_BARS)
-        return draw_bars(
-            ax,
-            top["column"].to_list(),
-            top["importance"].to_list(),
-            self.axis_label,
-            errors=top["std"].fill_null(0).to_list(),
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -6,7 +6,7 @@ from glasswood.analysis.boundary import Others, boundary
 from glasswood.analysis.component_views import Components
 from glasswood.analysis.components import components_of
 from glasswood.analysis.dependence import dependence
-from glasswood.analysis.importance import importance
+from glasswood.analysis.importance.ranking import importance
 from glasswood.analysis.tree import forest_tree, small_tree
 from glasswood.data.encoding.measures import MOST_LEVELS
 from glasswood.errors import InputError

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from glasswood.analysis.case import Case
 from glasswood.analysis.metrics import loss, loss_label
 from glasswood.errors import InputError, check_count
-from glasswood.results.shapes import MOST_BARS, Ranking
+from glasswood.results.ranking import MOST_BARS, Ranking
 from glasswood.wording import counted, percent
 
 LEADERS = 3

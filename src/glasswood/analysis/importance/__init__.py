@@ -1,0 +1,1 @@
+"""Which columns matter? `ranking` is the way in, and `shuffling` has the numbers alone."""
