@@ -1,37 +1,68 @@
-"""A bar with the time left, for work that turns out to be long."""
+"""A bar with the time left, for work that turns out to be long.
 
+It is one line of plain text, which a notebook shows as a terminal does. Rich's bar would need
+ipywidgets there, and would divert whatever is printed meanwhile.
+"""
+
+import math
+import shutil
 import sys
-import time
 from collections.abc import Iterable, Iterator
-from contextvars import ContextVar
+from dataclasses import dataclass
+from time import monotonic
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import Progress
+from glasswood.wording import printable
 
 Step = TypeVar("Step")
 
-PATIENCE = 1.0
-"""Seconds before a bar appears."""
+PATIENCE, PAUSE, STALE = 1.0, 0.1, 15.0
+"""Seconds: before a bar appears, between its updates, and before an inner loop may replace it."""
 
-is_silenced: ContextVar[bool] = ContextVar("is_silenced", default=False)
+BAR_WIDTH = 20
+
+
+@dataclass
+class Line:
+    """The oldest loop has it, but only while it keeps drawing, so an abandoned one does no harm."""
+
+    owner: float = math.inf  # when that loop started
+    drawn: float = -math.inf
+    width: int = 0
+
+    def draw(self, started: float, doing: str, share: float) -> None:
+        now = monotonic()
+        wait = STALE if started > self.owner else PAUSE if started == self.owner else 0
+        if now - self.drawn < wait:
+            return
+        minutes, seconds = divmod(math.ceil((now - started) * (1 / share - 1)), 60)
+        bar = ("#" * int(BAR_WIDTH * share)).ljust(BAR_WIDTH, ".")
+        text = f"{printable(doing)} [{bar}] {int(100 * share)}%, {minutes}:{seconds:02} left"
+        text = text[: shutil.get_terminal_size().columns - 1]  # a wrapped line cannot be redrawn
+        print(f"\r{text:{self.width}}", end="", file=sys.stderr, flush=True)
+        self.owner, self.drawn, self.width = started, now, len(text)
+
+    def erase(self, started: float) -> None:
+        if started == self.owner:
+            print(f"\r{'':{self.width}}\r", end="", file=sys.stderr, flush=True)
+            self.owner, self.width = math.inf, 0
+
+
+LINE = Line()
 
 
 def tracked(steps: Iterable[Step], total: int, doing: str) -> Iterator[Step]:
-    """Yield the steps. Only a terminal or a notebook gets a bar, and only the outermost loop."""
-    if is_silenced.get() or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
-        yield from steps
-        return
-    bar = Progress(console=Console(stderr=True), transient=True)
-    task, started = bar.add_task(doing, total=total), time.monotonic()
-    is_silenced.set(True)
+    """Yield the steps. Only a terminal or a notebook gets a bar, and nested loops get one."""
+    started = monotonic()
     try:
-        for step in steps:
+        for done, step in enumerate(steps, 1):
             yield step
-            bar.advance(task)
-            if time.monotonic() - started > PATIENCE and not bar.finished:
-                bar.start()
+            if done < total and monotonic() - started > PATIENCE and is_watched():
+                LINE.draw(started, doing, done / total)
     finally:
-        is_silenced.set(False)
-        if bar.live.is_started:
-            bar.stop()
+        LINE.erase(started)
+
+
+def is_watched() -> bool:
+    is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return is_notebook or bool(sys.stderr and sys.stderr.isatty())
