@@ -32,18 +32,6 @@ def test_the_validation_rows_teach_the_forest_nothing(study):
     )
 
 
-def test_importance_recovers_the_planted_order_in_the_users_columns(study):
-    result = study.importance(repeats=5)
-    assert result.table.columns == ["column", "importance", "std"]
-    assert result.table["column"].to_list() == ["size", "region", "sold", "colour"]
-    assert abs(result.table["importance"][-1]) < 0.3
-    # Shuffling adds twice the variance of the column's own effect to the squared error.
-    error = scores(study)["rmse"]
-    expected = np.sqrt(error**2 + 2 * (2 * LATEST["size"]).var()) - error
-    assert result.table["importance"][0] == pytest.approx(expected, rel=0.1)
-    assert result.headline.startswith("size matters most")
-
-
 def test_dependence_recovers_the_planted_effects():
     study = gw.Study(SALES, "price", max_features=1.0)
     size = study.dependence("size", points=8).table
@@ -209,8 +197,6 @@ def test_bad_input_is_refused_with_its_cause(table, options, message):
         (lambda study: study.dependence("Size"), "Did you mean 'size'"),
         (lambda study: study.dependence("price"), "is the target"),
         (lambda study: study.dependence("size", points=1), "points must be"),
-        (lambda study: study.importance(repeats=0), "repeats must be"),
-        (lambda study: study.importance(method="magic"), "method must be"),
     ],
 )
 def test_bad_questions_are_refused(study, ask, message):

@@ -15,6 +15,7 @@ from glasswood.store import saving
 from glasswood.study.judging import Judging
 from glasswood.study.predicting import Predicting
 from glasswood.study.seeing import Seeing
+from glasswood.study.weighing import Weighing
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 DRIVERS_IN_REPORT = 4
 
 
-class Shipping(Judging, Seeing, Predicting):
+class Shipping(Judging, Weighing, Seeing, Predicting):
     def report(
         self,
         path: str | os.PathLike[str] = "report.html",
@@ -61,7 +62,6 @@ class Shipping(Judging, Seeing, Predicting):
     def contents(self) -> Report:
         """The Results that the report shows."""
         ranking = self.importance()
-        helpful = ranking.table.filter(ranking.table["importance"] > 0)
         return Report(
             title=f"What drives {self._case.target.name}",
             summary=summary(self._case, self._name),
@@ -69,5 +69,5 @@ class Shipping(Judging, Seeing, Predicting):
             score=self.score(),
             splits=self.splits() if self._case.time else None,
             importance=ranking,
-            drivers={name: self.dependence(name) for name in helpful["column"][:DRIVERS_IN_REPORT]},
+            drivers={name: self.dependence(name) for name in ranking.leaders[:DRIVERS_IN_REPORT]},
         )

@@ -1,76 +1,92 @@
-"""Which columns matter?"""
+"""From a question about importance to its answer."""
+
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.metrics import loss, loss_label
-from glasswood.errors import InputError, check_count
-from glasswood.results.ranking import MOST_BARS, Ranking
-from glasswood.wording import counted, percent
+from glasswood.analysis.importance import telling
+from glasswood.analysis.importance.levels import MOST_LEVELS, levels_asked, table_of_levels
+from glasswood.analysis.importance.lineup import Lineup
+from glasswood.analysis.importance.methods import METHODS, Effort, on_shuffles, shuffles_for
+from glasswood.analysis.importance.rises import Estimates
+from glasswood.analysis.importance.samples import On
+from glasswood.errors import InputError, check_count, listing
+from glasswood.results.ranking import MOST_BARS, Ranking, bars_of
 
-LEADERS = 3
-WORTH_NAMING = 0.05
-"""A column is named in the headline only if it matters at least this much, next to the first."""
+USUAL_EFFORT = Effort()
 
 
-def importance(case: Case, rows: int, repeats: int, method: str) -> Ranking:
-    """Shuffle each column among the validation rows, and see how much the error grows."""
-    if method != "permutation":
-        raise InputError(f"method must be 'permutation', not {method!r}.")
-    check_count("repeats", repeats)
-    chosen = case.sample(len(case.validation.targets), check_count("rows", rows, least=2))
-    features = np.ascontiguousarray(case.validation.features[chosen])
-    actual = case.validation.targets[chosen]
-    intact = loss(actual, case.predict(features)).value
-    random, is_used = case.random(), case.forest.used_features()
-    shuffles = [random.permutation(len(chosen)) for _ in range(repeats)]
+def importance(
+    case: Case,
+    effort: Effort = USUAL_EFFORT,
+    method: str = "permutation",
+    *,
+    groups: Any = True,
+    apart: bool = False,
+    levels: Any = None,
+) -> Ranking:
+    check(effort, method, apart)
+    if levels is not None and levels is not False:
+        if method != "permutation" or apart or not isinstance(groups, bool):
+            raise InputError("levels are ranked by permutation, without groups or apart.")
+        return rank_levels(case, effort, levels)
+    lineup = Lineup.of(case, groups, apart=apart)
+    found, notes = METHODS[method](case, lineup, effort)
+    table = lineup.table(found)
+    if apart:
+        notes.append("The parts of one column can stand in for each other, and so look smaller.")
+    else:
+        notes += telling.on_groups(table, are_found=groups is True)
+        notes += telling.on_derived(case, table)
+    return ranking(case, method, table, found.take(np.unique(lineup.standing_for)), notes)
 
-    def rises(span: slice) -> NDArray[np.float64]:
-        if not is_used[span].any():
-            return np.zeros(repeats)
-        original, losses = features[:, span].copy(), []
-        for shuffle in shuffles:
-            features[:, span] = original[shuffle]  # a date's parts move together
-            losses.append(loss(actual, case.predict(features)).value)
-        features[:, span] = original
-        return np.array([shuffled - intact for shuffled in losses])
 
-    found = np.array([rises(span) for span in case.schema.features_of.values()])
-    table = pl.DataFrame(
-        {"column": case.schema.names, "importance": found.mean(axis=1), "std": found.std(axis=1)}
-    ).sort("importance", descending=True, maintain_order=True)
+def rank_levels(case: Case, effort: Effort, asked: Any) -> Ranking:
+    shuffles = shuffles_for(case, effort)
+    columns = levels_asked(case, asked, shuffles.sample)
+    found = shuffles.of_levels([it.features for it in columns], [it.numbers for it in columns])
     notes = [
-        f"Each column was shuffled {counted(repeats, 'time')} among {len(chosen):,} validation "
-        "rows. The whiskers (std) show the spread between shuffles.",
-        "Columns that say the same thing share their importance, so each looks smaller than it is.",
+        *on_shuffles(case, shuffles, found, "Whether a row has each level"),
+        "A row that loses a level takes another. So a level with no effect of its own gets some "
+        "importance by not being one that has.",
     ]
-    if len(table) > MOST_BARS:
-        notes.append(f"The chart shows the first {MOST_BARS} of {len(table):,} columns.")
-    if case.time in case.schema.names:
-        notes.append(
-            f"{case.time} is shuffled within the validation period only, so a long-run trend does "
-            "not show here."
-        )
+    if cut := [it.column for it in columns if it.numbers.min() < 0]:
+        notes.append(f"Only the {MOST_LEVELS} commonest levels of {listing(cut)} are ranked.")
+    return ranking(case, "permutation", table_of_levels(columns, found), found, notes)
+
+
+def ranking(
+    case: Case, method: str, table: pl.DataFrame, found: Estimates, notes: list[str]
+) -> Ranking:
+    target, bars = case.target, bars_of(table)
+    if len(bars) > MOST_BARS:
+        notes.append(f"The chart shows the first {MOST_BARS} of {len(bars):,}.")
+    are_chances = method == "contribution" and target.classes is not None
     return Ranking(
         table=table,
-        headline=headline(table, case.target.name, intact),
+        headline=telling.headline(case, method, bars, found.intact),
         notes=tuple(notes),
-        axis_label=f"Rise in error ({loss_label(case.target)}) when the column is shuffled",
+        axis_label=telling.axis_label(target, method),
+        is_share=are_chances or method == "impurity",
+        is_log=target.is_log and method != "impurity",
+        noise_floor=found.floor,
     )
 
 
-def headline(table: pl.DataFrame, target: str, intact: float) -> str:
-    rise = pl.col("importance")
-    leaders = table.filter(rise > pl.col("std"), rise >= WORTH_NAMING * rise.max()).head(LEADERS)
-    if leaders.is_empty():
-        return f"No single column clearly helps to predict {target}."
-    first, *others = leaders["column"]
-    cost = (
-        f": shuffling it raises the error by {percent(leaders['importance'][0] / intact)}"
-        if intact
-        else ""
-    )
-    runners_up = f", ahead of {' and '.join(others)}" if others else ""
-    return f"{first} matters most for predicting {target}{runners_up}{cost}."
+def check(effort: Effort, method: str, apart: bool) -> None:
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"method must be {listing(METHODS, 'or')}, not {method!r}.")
+    if effort.on not in get_args(On):
+        raise InputError(f"on must be {listing(get_args(On), 'or')}, not {effort.on!r}.")
+    if effort.on == "out-of-bag" and method != "permutation":
+        raise InputError(f"on='out-of-bag' is for method='permutation', not {method!r}.")
+    if not isinstance(apart, bool | np.bool_):
+        raise InputError(
+            f"apart must be True or False, not {apart!r}. For a category, see levels=."
+        )
+    if effort.rows is not None:
+        check_count("rows", effort.rows, least=2)
+    if effort.repeats is not None:
+        check_count("repeats", effort.repeats)

@@ -20,9 +20,9 @@ FALSE_ALARMS = 0.05
 FEWEST_TESTS = 5
 """A narrow table is judged as strictly as one of this many columns."""
 
-BEYOND_DOUBT, NO_FLUKE = 1.25, 2
-"""A rise of this share of the squared error, which is half the error, is no useless column's doing
-even if few dates or groups bear it out. It need only exceed this many standard errors of rows."""
+BEYOND_DOUBT, NO_FLUKE = 1, 2
+"""No useless column doubles the squared error. So such a rise is clear even if few dates or groups
+bear it out, provided that it exceeds this many standard errors between rows."""
 
 ROUNDING = 1e-20
 
@@ -69,18 +69,13 @@ class Yardstick(NamedTuple):
         return found
 
     def error(self, mean_squares: Any) -> Any:
-        """The Brier score, the RMSE, or on a log scale the typical miss as a share."""
-        if self.target.classes is not None:
-            return mean_squares
-        return self.target.in_own_units(self.unit * np.sqrt(mean_squares))
+        """The loss, in this unit: the RMSE on the model's scale, or the Brier score."""
+        return np.sqrt(mean_squares) if self.target.classes is None else mean_squares
 
     def slope(self, mean_squares: Any) -> Any:
-        """Of `error`."""
         if self.target.classes is not None:
             return np.ones_like(mean_squares)
-        root = np.sqrt(mean_squares)
-        growth = np.exp(self.unit * root) if self.target.is_log else 1
-        return growth * self.unit / np.where(root > 0, 2 * root, np.inf)
+        return 0.5 / np.where(mean_squares > 0, np.sqrt(mean_squares), np.inf)
 
 
 class Estimates(NamedTuple):
@@ -102,13 +97,18 @@ class Estimates(NamedTuple):
 
     @property
     def floor(self) -> float | None:
-        """The most that chance could give a set that looks useless. No clear set is below it."""
+        """The most that chance could give a set that looks useless, or else the steadiest set.
+
+        No clear set is below it, so one wild estimate cannot bury the others.
+        """
         if self.by_chance is None:
             return None
         are_clear = self.are_clear
         weakest = self.values[are_clear].min(initial=np.inf)
-        quietest = self.by_chance[are_clear].min() if are_clear.any() else 0
-        return float(self.by_chance[~are_clear & (self.by_chance < weakest)].max(initial=quietest))
+        is_below = (self.by_chance > 0) & (self.by_chance < weakest)
+        if (is_below & ~are_clear).any():
+            return float(self.by_chance[is_below & ~are_clear].max())
+        return float(self.by_chance[is_below].min()) if is_below.any() else 0.0
 
 
 class Rises(NamedTuple):
@@ -122,20 +122,18 @@ class Rises(NamedTuple):
         clusters, before = sample.clusters, self.intact.mean()
         after = (before + self.means).clip(min=0)
         slopes, intact = yardstick.slope(after), yardstick.error(before)
-        pulls = np.outer(self.intact - before, slopes - yardstick.slope(before)) / yardstick.unit
-        pulls += self.pulls * (slopes / yardstick.unit)
-        by_chance = self._by_chance(clusters, is_out_of_bag=sample.voters is not None)
+        pulls = np.outer(self.intact - before, slopes - yardstick.slope(before))
+        pulls += self.pulls * slopes
+        by_chance = self._by_chance(clusters)
         return Estimates(
-            yardstick.error(after) - intact,
-            standard_errors(pulls, clusters).max(axis=0) * yardstick.unit,
-            yardstick.error(before + by_chance) - intact,
-            float(intact),
+            yardstick.unit * (yardstick.error(after) - intact),
+            yardstick.unit * standard_errors(pulls, clusters).max(axis=0),
+            yardstick.unit * (yardstick.error(before + by_chance) - intact),
+            yardstick.unit * float(intact),
         )
 
-    def _by_chance(self, clusters: Numbers, is_out_of_bag: bool) -> Floats:
+    def _by_chance(self, clusters: Numbers) -> Floats:
         errors = standard_errors(self.pulls, clusters)
-        if is_out_of_bag:  # two like rows each help to predict the other, so a fluke counts twice
-            errors *= np.sqrt(2)
         risk = FALSE_ALARMS / max(FEWEST_TESTS, int(np.count_nonzero(errors[0])))
         usual = -stdtrit(max(clusters.max() + 1, FEWEST_CLUSTERS) - 1, risk) * errors.max(axis=0)
         gross = np.maximum(BEYOND_DOUBT * self.intact.mean(), NO_FLUKE * errors[0])
