@@ -1,5 +1,6 @@
 """Columns whose values are levels, which are numbered."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -61,15 +62,16 @@ class CategoryColumn:
     def encode(self, values: pl.Series) -> list[pl.Series]:
         return [pl.Series(self.codes(values))]
 
-    def codes(self, values: pl.Series) -> NDArray[np.float64]:
+    def codes(self, values: pl.Series, exact: pl.Series | None = None) -> NDArray[np.float64]:
+        """`exact` is this column's part of `exact_codes`, if that is at hand."""
         values = self._comparable(values)
         if len(values) <= FEW_ROWS:
             return self._look_up(values)
-        codes = self._exact_codes(values)
+        codes = (self._exact_codes(values) if exact is None else exact).to_numpy().astype(float)
         if np.count_nonzero(rest := np.isnan(codes)) > values.null_count():
-            values = values.filter(rest)
-            distinct = values.unique()
-            codes[rest] = values.replace_strict(distinct, self._look_up(distinct)).to_numpy()
+            if values.has_nulls():
+                rest &= values.is_not_null().to_numpy()
+            codes[rest] = self._look_up_each_once(values.filter(rest))
         return codes
 
     def unseen(self, values: pl.Series, codes: NDArray[np.float64]) -> pl.Series:
@@ -77,10 +79,10 @@ class CategoryColumn:
         is_lost = np.isnan(codes)
         if np.count_nonzero(is_lost) == values.null_count():
             return values.clear()
-        lost = values.filter(is_lost).drop_nulls()
+        lost = values.filter(is_lost)
         if lost.dtype.is_float():
-            return lost.drop_nans()
-        return lost.filter(lost.cast(pl.String).str.strip_chars() != "")
+            return lost.drop_nulls().drop_nans()
+        return lost.filter(lost.cast(pl.String).str.strip_chars() != "")  # nulls go too
 
     def respell(self, values: pl.Series) -> pl.Series:
         """Text as the training rows spelt it, even if the level 01 now arrives as the number 1."""
@@ -97,15 +99,19 @@ class CategoryColumn:
             return self.kind.check(values)
         return self.kind.convert(values).to_physical()
 
-    def _exact_codes(self, values: pl.Series) -> NDArray[np.float64]:
+    def _exact_codes(self, values: pl.Series) -> pl.Series:
         """Polars finds the values written just as their level is: as a rule, nearly all."""
         if values.dtype == pl.String:
-            found = values.cast(self._enum, strict=False).to_physical()
-        elif values.dtype == (levels := self.values.to_physical()).dtype:
-            found = values.replace_strict(levels, np.arange(len(levels)), default=None)
-        else:
-            return np.full(len(values), np.nan)
-        return found.to_numpy().astype(np.float64)
+            return values.cast(self.enum, strict=False).to_physical()
+        if values.dtype == (levels := self.values.to_physical()).dtype:
+            return values.replace_strict(levels, np.arange(len(levels)), default=None)
+        return pl.Series(np.full(len(values), np.nan))
+
+    def _look_up_each_once(self, values: pl.Series) -> NDArray[np.float64]:
+        if len(values) <= FEW_ROWS:
+            return self._look_up(values)
+        distinct = values.unique()
+        return values.replace_strict(distinct, self._look_up(distinct)).to_numpy()
 
     def _look_up(self, values: pl.Series) -> NDArray[np.float64]:
         keys, codes = values.to_list(), self._by_level
@@ -116,7 +122,7 @@ class CategoryColumn:
         return np.array([codes.get(key, np.nan) for key in keys], np.float64)
 
     @cached_property
-    def _enum(self) -> pl.Enum:
+    def enum(self) -> pl.Enum:
         return pl.Enum(list(dict.fromkeys(self.levels)))
 
     @cached_property
@@ -141,3 +147,14 @@ class CategoryColumn:
                     "cannot be told apart. Pass it as text."
                 )
         return codes
+
+
+def exact_codes(columns: Iterable[object], given: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+    """The codes of text that is spelt as its level is. All columns share the one costly call."""
+    texts = [(it, given[it.name]) for it in columns if isinstance(it, CategoryColumn)]
+    found = {
+        column.name: values.cast(column.enum, strict=False)
+        for column, values in texts
+        if len(values) > FEW_ROWS and column.kind == TEXT and isinstance(values.dtype, pl.String)
+    }
+    return pl.DataFrame(found).select_seq(pl.all().to_physical()).to_dict() if found else {}

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from glasswood.data.encoding.categories import exact_codes
 from glasswood.data.encoding.columns import (
     CategoryColumn,
     Column,
@@ -157,19 +158,28 @@ class Schema:
         last = self.columns[-1].name
         matrix = np.empty((self.features_of[last].stop, len(columns[last])))
         unseen: list[pl.Series] = []
-        rows = iter(matrix)
+        rows, exact = iter(matrix), exact_codes(self.columns, columns)
         for column in self.columns:
-            for feature in self._encode(column, columns[column.name], unseen):
+            for feature in self._encode(
+                column, columns[column.name], unseen, exact.get(column.name)
+            ):
                 next(rows)[:] = feature
         unseen = [new for new in unseen if self.features_of[new.name].start not in idle]
         return matrix.T, [unseen_note(unseen)] if unseen else []
 
     def _encode(
-        self, column: Column, values: pl.Series, unseen: list[pl.Series]
+        self,
+        column: Column,
+        values: pl.Series,
+        unseen: list[pl.Series],
+        exact: pl.Series | None = None,
     ) -> list[NDArray[Any]]:
-        features = [feature.to_numpy() for feature in column.encode(values)]
-        if isinstance(column, CategoryColumn) and len(new := column.unseen(values, features[0])):
-            unseen.append(new)
+        if isinstance(column, CategoryColumn):
+            features = [column.codes(values, exact)]
+            if len(new := column.unseen(values, features[0])):
+                unseen.append(new)
+        else:
+            features = [feature.to_numpy() for feature in column.encode(values)]
         expansion = self.expansions.get(column.name)
         return expansion.apply(features) if expansion else features
 

@@ -6,6 +6,8 @@ import polars as pl
 
 from glasswood.data.reading.options import Kind
 
+TEXT_TYPES = pl.String, pl.Categorical, pl.Enum
+
 
 class Format(NamedTuple):
     """Plain data, which a model keeps."""
@@ -38,4 +40,4 @@ def format_of(values: pl.Series, day_first: bool | None = None) -> Format:
 
 
 def is_text(values: pl.Series) -> bool:
-    return isinstance(values.dtype, pl.String | pl.Categorical | pl.Enum)
+    return isinstance(values.dtype, TEXT_TYPES)

@@ -20,6 +20,8 @@ from glasswood.wording import counted
 
 __all__ = ["Loaded", "is_path", "load", "load_like", "read", "read_value", "survey"]
 
+IS_UNTIDY = pl.first().is_in(GAPS) | (pl.first().str.strip_chars() != pl.first())
+
 
 class Loaded(NamedTuple):
     frame: pl.DataFrame
@@ -145,8 +147,7 @@ def are_tidy(columns: list[pl.Series], formats: Mapping[str, Format]) -> bool:
     texts = [column.cast(pl.String) for column in columns if is_text(column)]
     if not texts:
         return True
-    spellings = pl.concat(texts).unique()
-    if (spellings.is_in(GAPS) | (spellings.str.strip_chars() != spellings)).any():
+    if pl.concat(texts).unique().to_frame().select_seq(IS_UNTIDY.any()).item():
         return False
     return all(
         set(column.unique().to_list() if len(column) > 100 else column.to_list()) <= {*pair, None}
