@@ -34,6 +34,7 @@ class Attribution(NamedTuple):
     """A way to share out predictions. A row gets the same answer in any company."""
 
     method: Method
+    names: list[str]  # of the columns, or else the features, that get the credit
     of: Callable[[NDArray[np.float64]], Contributions]  # takes rows of features
     note: str
 
@@ -42,12 +43,12 @@ class Attribution(NamedTuple):
         """By default "path" for trees, and "shap" for other models. `apart` credits features."""
         if method is not None and method not in get_args(Method):
             raise InputError(f"method must be {listing(get_args(Method), 'or')}, not {method!r}.")
-        probe, owners = case.probe, owners_of(case.schema)
-        owners = np.arange(len(owners)) if apart else owners
+        probe, names = case.probe, case.schema.feature_names if apart else case.schema.names
+        owners = np.arange(len(names)) if apart else owners_of(case.schema)
         if isinstance(probe, ForestProbe):
             if method == "shap":
-                return cls("shap", partial(probe.shapley, owners=owners), TREE_SHAP_NOTE)
-            return cls("path", partial(probe.along_paths, owners=owners), PATH_NOTE)
+                return cls("shap", names, partial(probe.shapley, owners=owners), TREE_SHAP_NOTE)
+            return cls("path", names, partial(probe.along_paths, owners=owners), PATH_NOTE)
         if method == "path":
             raise InputError(
                 "method='path' needs a forest or a tree, and this model is neither. "
@@ -59,7 +60,8 @@ class Attribution(NamedTuple):
             f"These are SHAP values against {counted(len(background), f'{kind} row')}, whose mean "
             f"prediction is the baseline. {exactness(owners, len(background))}"
         )
-        return cls("shap", partial(probe.shapley, owners=owners, background=background), note)
+        shapley = partial(probe.shapley, owners=owners, background=background)
+        return cls("shap", names, shapley, note)
 
 
 def owners_of(schema: Schema) -> NDArray[np.int64]:
