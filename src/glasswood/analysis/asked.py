@@ -61,10 +61,10 @@ def meeting(case: Case, X: Any, frame: pl.DataFrame) -> NDArray[np.int64]:
     if case.condition is None:
         return np.arange(len(frame))
     try:
-        flags = case.condition.holds(frame.to_dict())
+        flags = case.condition.holds(frame.to_dict(), case.schema.formats)
     except InputError:  # only now is it worth reading the columns that the model does not use
         given = as_one_row(X, set(map(str, X))) if is_record(X) else load(X, ReadOptions()).frame
-        flags = case.condition.holds(given.to_dict() | frame.to_dict())
+        flags = case.condition.holds(given.to_dict() | frame.to_dict(), case.schema.formats)
     if not len(rows := np.flatnonzero(flags)):
         raise InputError(f"X has {counted(len(frame), 'row')}, but none{case.scope}. Widen where.")
     return rows

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from glasswood.analysis.asked import Asked
 from glasswood.analysis.case import Case
+from glasswood.analysis.contributions import Attribution
 from glasswood.analysis.difference import differing
 from glasswood.errors import InputError, check_count
 from glasswood.forest.threads import pieces
@@ -18,6 +19,7 @@ from glasswood.results.breakdowns import brief
 from glasswood.results.neighbours import MOST_SHOWN, Neighbours
 from glasswood.wording import as_typed, counted, percent
 
+ROWS_TO_WEIGH_BY = 100
 MOST_CELLS = 50_000_000
 """Of the neighbours' values: rows, times k, times features."""
 
@@ -42,9 +44,9 @@ def similar(case: Case, X: Any, k: int) -> Neighbours:
         raise InputError("No training row shares a leaf with these. Check the table in train=.")
     differs = differing(case.schema, asked.features()[rows], training.features[neighbours])
     actual = case.target.as_written(training.targets[neighbours])
-    shares = n_trees / probe.forest.n_trees
-    pairs = {"row": asked.rows[rows], "neighbour": neighbours, "share": shares, "actual": actual}
-    table = pl.DataFrame(pairs).hstack(column_lists(case.schema.names, differs))
+    table = pl.DataFrame({"row": asked.rows[rows], "training_row": neighbours}).with_columns(
+        share=n_trees / probe.forest.n_trees, actual=actual, **column_lists(case, differs)
+    )
     own = training.rows.frame[neighbours].to_dict() | training.frame[neighbours].to_dict()
     return Neighbours(
         table=table,
@@ -67,13 +69,17 @@ def matches(probe: ForestProbe, asked: Asked, training: NDArray[np.float64], k: 
     return Matches(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def column_lists(names: list[str], differs: NDArray[np.bool_]) -> pl.DataFrame:
+def column_lists(case: Case, differs: NDArray[np.bool_]) -> dict[str, pl.Series]:
+    """The columns that contribute most come first, or ids would head every list."""
+    sample = case.training.features[case.sample(case.training.rows.size, ROWS_TO_WEIGH_BY)]
+    weights = np.abs(Attribution.choose(case).of(sample).values).sum(axis=(0, 2))
+    order, names = np.argsort(-weights, kind="stable"), case.schema.names
     pairs, columns = np.indices(differs.shape, np.uint32).reshape(2, -1)
-    named = pl.Series(names, dtype=pl.Enum(names)).gather(columns)
-    cells = pl.DataFrame({"pair": pairs, "name": named, "flag": differs.ravel()})
+    named = pl.Series(names, dtype=pl.Enum(names)).gather(order).gather(columns)
+    cells = pl.DataFrame({"pair": pairs, "name": named, "flag": differs[:, order].ravel()})
     name, flag = pl.col("name"), pl.col("flag")
     lists = cells.group_by("pair", maintain_order=True)
-    return lists.agg(agrees=name.filter(~flag), differs=name.filter(flag)).drop("pair")
+    return lists.agg(agrees=name.filter(~flag), differs=name.filter(flag)).drop("pair").to_dict()
 
 
 def headline(case: Case, asked: Asked, table: pl.DataFrame) -> str:
@@ -100,8 +106,8 @@ def headline(case: Case, asked: Asked, table: pl.DataFrame) -> str:
 
 def notes_on(asked: Asked, n_pairs: int, k: int) -> list[str]:
     notes = [
-        "Rows are numbered from 0: row within X, and neighbour within the training rows. All of "
-        "the neighbours' values are in .data."
+        "Rows are numbered from 0: row within X, and training_row among the rows that were not "
+        "held out. All of their values are in .data."
     ]
     if n_pairs < k * len(asked.rows):
         notes.append(f"Some rows have fewer than {k:,} neighbours, since no more share a leaf.")

@@ -34,13 +34,13 @@ def draw_swarm(ax: Axes | None, bands: Sequence[Dots], axis_label: str, kind: st
         for height, (_, places, shades, is_gap, key) in enumerate(bands):
             heights = height + spread((places / bin_width).round())
             colours = SHADES.with_extremes(bad=MUTED)(shades[~is_gap])
-            ax.scatter(places[is_gap], heights[is_gap], size, INK, marker="x", lw=0.5, alpha=0.6)
+            ax.scatter(places[is_gap], heights[is_gap], size, INK, marker="x", lw=0.5, alpha=0.4)
             ax.scatter(places[~is_gap], heights[~is_gap], size, colours, linewidths=0)
             draw_key(ax, height, key)
         ax.set_yticks(range(len(bands)), [label(band.name, 24) for band in bands])
         ax.set_ylim(len(bands) - 0.4, -0.6)
         mark_changes(ax, kind)
-        ax.set_xlabel(label(axis_label, 60), color=INK)
+        ax.set_xlabel(label(axis_label, 75), color=INK)
         ax.grid(axis="x", color=RULE)
         draw_legend(ax, bands)
     return ax
@@ -63,7 +63,7 @@ def draw_key(ax: Axes, height: int, key: dict[float, str]) -> None:
 
 
 def mark_changes(ax: Axes, kind: str) -> None:
-    ax.locator_params(axis="x", nbins=6)
+    ax.locator_params(axis="x", nbins=7)
     (low, high), ticks = ax.get_xlim(), np.array(ax.get_xticks())
     changes = ticks if kind == "amounts" else 100 * ticks
     if kind == "logs":  # each tick moves to a round percentage nearby

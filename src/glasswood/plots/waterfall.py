@@ -7,22 +7,24 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from glasswood.plots.style import INK, MUTED, PALETTE, RULE, canvas, label, tick_format
+from glasswood.wording import printable, shortened
 
 DOWN, UP = PALETTE[:2]
+LINE = 36
 
 
 def draw_waterfall(
     ax: Axes | None,
-    names: Sequence[str],
+    names: Sequence[tuple[str, str]],
     levels: NDArray[np.float64],
     figures: Sequence[str],
     axis_label: str,
     *,
     is_share: bool,
 ) -> Axes:
-    """Names and figures are for the start, each step and the end. Steps lie between the levels."""
-    labels, places = [label(name, 36) for name in names], np.arange(len(names))
-    row_height = 0.36 if any("\n" in text for text in labels) else 0.28
+    """The start, each step between two levels, and the end have a (name, value) and a figure."""
+    labels, places = [captioned(*name) for name in names], np.arange(len(names))
+    row_height = 0.38 if any("\n" in text for text in labels) else 0.28
     steps, ends = np.diff(levels), [0, -1]
     with canvas(ax, height=0.75 + row_height * len(names)) as ax:
         colours = [UP if step > 0 else DOWN for step in steps]
@@ -51,3 +53,9 @@ def draw_waterfall(
         ax.set_xlabel(label(axis_label, 50), color=INK)
         ax.grid(axis="x", color=RULE)
     return ax
+
+
+def captioned(name: str, value: str) -> str:
+    name = shortened(printable(name), LINE)
+    gap = "\n" if len(name) + len(value) > LINE else " "
+    return f"{name}:{gap}{value}" if value else name

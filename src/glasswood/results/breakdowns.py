@@ -70,20 +70,24 @@ class Breakdown(Result):
         n_named = len(changes) if len(changes) <= MOST_STEPS else MOST_STEPS - 1
         n_named = min(n_named, int(np.count_nonzero(changes)))
         rows = zip(self.table["column"][:n_named], *self.briefs.values(), strict=False)
-        names = [f"{name}: {' → '.join(values)}" for name, *values in rows]
+        names = [(name, step_between(values)) for name, *values in rows]
         steps = changes[:n_named].tolist()
         if n_rest := len(changes) - n_named:
-            names.append(counted(n_rest, "other column" if n_named else "column"))
+            names.append((counted(n_rest, "other column" if n_named else "column"), ""))
             steps.append(changes[n_named:].sum())
         (first, start), (last, end) = self.ends.items()
         return draw_waterfall(
             ax,
-            [first, *names, last],
+            [(first, ""), *names, (last, "")],
             units.real(np.cumsum([start, *steps])),
             [units.level(start), *map(units.signed, steps), units.level(end)],
             f"Predicted {units.subject}",
             is_share=units.kind == "chances",
         )
+
+
+def step_between(values: list[str]) -> str:
+    return " → ".join(shortened(it, 40 // len(values)) for it in values)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -18,14 +18,14 @@ MOST_DIFFERENCES = 3
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Neighbours(Result):
-    """Each `row` shares a leaf with a `neighbour` in this `share` of the trees.
+    """Each `row` shares a leaf with a `training_row` in this `share` of the trees.
 
-    `actual` is the neighbour's target, and `agrees` and `differs` list columns.
+    `actual` is that row's target. `agrees` and `differs` list columns, the weightiest first.
     """
 
     data: pl.DataFrame  # the neighbours' own values, a row for each row of the table
     target: str
-    label_columns = ("row", "neighbour", "actual", "differs")
+    label_columns = ("row", "training_row", "actual", "differs")
 
     @property
     def shown(self) -> pl.DataFrame:
@@ -37,7 +37,7 @@ class Neighbours(Result):
             differences.append(", ".join(named + rest) or "nothing")
         columns = {
             "row": table["row"],
-            "neighbour": table["neighbour"],
+            "training_row": table["training_row"],
             "share": list(map(percent, table["share"])),
             "actual": list(map(brief, table["actual"])),
             "differs": differences,
@@ -50,8 +50,8 @@ class Neighbours(Result):
 
         top = self.table.filter(pl.col("row") == pl.col("row").first()).head(MOST_BARS)
         names = [
-            f"Row {number}: {self.target} {brief(actual)}"
-            for number, actual in zip(top["neighbour"], top["actual"], strict=True)
+            f"Training row {number}: {self.target} {brief(actual)}"
+            for number, actual in zip(top["training_row"], top["actual"], strict=True)
         ]
         axis_label = f"Share of the trees in which it shares a leaf with row {top['row'][0]}"
         return draw_bars(ax, names, top["share"].to_list(), axis_label, is_share=True)
