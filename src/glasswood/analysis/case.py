@@ -1,6 +1,6 @@
 """What every analysis is given: a fitted model, its training rows, and rows to judge it on."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,19 +13,26 @@ from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.splitting.splitter import Split
 from glasswood.data.target import Target
 from glasswood.errors import InputError
+from glasswood.forest.calibration import Calibration
+from glasswood.forest.intervals import Intervals
 from glasswood.forest.model import Forest
 from glasswood.forest.threads import each
+from glasswood.models.adopting.adopted import Adopted
+from glasswood.models.lacking import TREES, Lacking
 from glasswood.models.learner import FOREST, Fitted, Learner, Part
-from glasswood.models.model import Predictor
-from glasswood.models.probes import Probe, probe_of
+from glasswood.models.model import Model, Predictor
+from glasswood.models.probes import ForestProbe, Probe, probe_of
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """Only `fitted` and `learner` are out of reach where the model was fitted elsewhere."""
+
     fitted: Fitted
     validation: Part
     held_out: str  # which rows validate, in words
     condition: Condition | None = None  # which `pick` heeds
+    calibrate: Callable[[Fitted], Calibration | None] | None = None
 
     @classmethod
     def of(cls, learner: Learner, split: Split) -> Self:
@@ -37,12 +44,21 @@ class Case:
         return self.fitted.learner
 
     @property
+    def subject(self) -> Fitted | Adopted:
+        return self.fitted
+
+    @property
+    def noun(self) -> str:
+        """What to call the model in a sentence, after "the"."""
+        return "forest"
+
+    @property
     def has_training(self) -> bool:
-        return True
+        return self.subject.has_training
 
     @property
     def training(self) -> Part:
-        return self.fitted.training
+        return self.subject.training
 
     @property
     def usual(self) -> Part:
@@ -51,11 +67,11 @@ class Case:
 
     @property
     def schema(self) -> Schema:
-        return self.fitted.featuriser.schema
+        return self.subject.schema
 
     @property
     def target(self) -> Target:
-        return self.learner.data.target
+        return self.subject.target
 
     @property
     def time(self) -> str | None:
@@ -64,30 +80,45 @@ class Case:
 
     @property
     def forest(self) -> Forest:
-        return self.fitted.forest.forest
+        return self._trees.forest
 
     @property
     def probe(self) -> Probe:
         """A ForestProbe, if the model is made of trees."""
-        return probe_of(self.fitted.forest)
+        return probe_of(self.subject.predictor(FOREST))
+
+    @property
+    def calibrated(self) -> Model:
+        """The model, with intervals or calibrated chances if it can have them."""
+        fitted = self.fitted
+        return fitted.calibrated(self.calibrate) if self.calibrate else fitted.model(FOREST)
 
     def encode(self, X: Any) -> Encoded:
         """A user's file, frame or dict, read as `predict` reads it."""
-        return self.fitted.model(FOREST).encode(X, {})
+        return self.subject.model(FOREST).encode(X, {})
 
     def predict(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """(rows, outputs), on the model's scale."""
         return self.probe.predictor.predict(features)
 
+    def bounds(self, features: NDArray[np.float64], coverage: float) -> NDArray[np.float64] | None:
+        """Prediction intervals in the target's own units, as (rows, 2), if the model has any."""
+        if self.target.classes is None and isinstance(self.calibrated.calibration, Intervals):
+            return self.calibrated.bounds(features, coverage)
+        return None
+
     def predict_out_of_bag(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
-        """For these training rows; NaN for a row that every tree saw."""
-        features, n_threads = self.training.features[rows], self.fitted.forest.n_threads
-        return self.forest.predict_out_of_bag(features, rows, self.fitted.bags, n_threads)
+        """For these training rows; NaN for a row that no tree is known not to have seen."""
+        features = self.training.features[rows]
+        if (bags := self.subject.bags) is None:
+            return np.full((len(rows), self.target.n_outputs), np.nan)
+        return self.forest.predict_out_of_bag(features, rows, bags, self._trees.n_threads)
 
     def voters(self, rows: NDArray[np.int64]) -> NDArray[np.bool_] | None:
         """Which trees did not see each of these training rows, as (trees, rows); if known."""
-        bags, (forest, n_threads) = self.fitted.bags, self.fitted.forest
-        trees = range(forest.n_trees)
+        if (bags := self.subject.bags) is None:
+            return None
+        trees, n_threads = range(self.forest.n_trees), self._trees.n_threads
         return np.stack(each(lambda tree: bags.out_of_bag(tree, rows), trees, n_threads))
 
     def refit(
@@ -99,7 +130,7 @@ class Case:
         most_trees: int | None = None,
     ) -> Predictor:
         """A like model from some training rows. It takes the same features, but ignores some."""
-        return self.fitted.refit(rows, without, seed, most_trees)
+        return self.subject.refit(rows, without, seed, most_trees)
 
     def where(self, condition: Any) -> Self:
         return self if condition is None else replace(self, condition=Condition.of(condition))
@@ -129,10 +160,16 @@ class Case:
 
     def random(self) -> np.random.Generator:
         """A fresh stream, so that an answer does not depend on what was asked before it."""
-        return np.random.default_rng(self.learner.forest["random_state"])
+        return np.random.default_rng(self.subject.seed)
 
     def sample(self, n_rows: int, most: int) -> NDArray[np.int64]:
         """At most `most` row numbers, ascending, at a cost that does not grow with `n_rows`."""
         if n_rows <= most:
             return np.arange(n_rows)
         return np.sort(self.random().choice(n_rows, most, replace=False))
+
+    @property
+    def _trees(self) -> ForestProbe:
+        if not isinstance(probe := self.probe, ForestProbe):
+            raise Lacking(TREES)
+        return probe

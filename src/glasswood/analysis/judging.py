@@ -73,7 +73,7 @@ def judge(case: Case, models: Sequence[str] = (FOREST, MEAN, GROUP_MEAN)) -> dic
     part = case.validation
     chosen = case.sample(part.rows.size, MOST_JUDGED)
     features = part.features[chosen]
-    first, *others = (case.fitted.predictor(name).predict(features) for name in models)
+    first, *others = (case.subject.predictor(name).predict(features) for name in models)
     judged = Judged.of(part, chosen, first)
     return dict(
         zip(models, [judged, *(judged._replace(predicted=it) for it in others)], strict=True)

@@ -10,6 +10,8 @@ from glasswood.analysis.calibrating import source_of
 from glasswood.analysis.case import Case
 from glasswood.analysis.metrics import Measure, measures
 from glasswood.forest.intervals import check_share
+from glasswood.models.lacking import Lacking
+from glasswood.models.learner import Fitted
 from glasswood.models.model import Model
 from glasswood.results.reliability import Coverage, Reliability
 from glasswood.wording import as_typed, percent, rounded
@@ -43,7 +45,7 @@ def coverage(case: Case, model: Model, promised: float) -> Coverage:
     if len(by_width) >= ROWS_IN_A_BIN:
         found += map(figures, FIFTHS, np.array_split(by_width, len(FIFTHS)))
     whole = found[0]
-    notes = [f"The intervals were calibrated {source_of(case.fitted)}."]
+    notes = [f"The intervals were calibrated {how_calibrated(case)}."]
     if promised - whole["covered"] > max(NOTICEABLE, 2 * (whole["covered_se"] or 0)):
         notes.insert(0, "They fall short by more than chance explains, so take them as too narrow.")
     return Coverage(
@@ -59,6 +61,8 @@ def coverage(case: Case, model: Model, promised: float) -> Coverage:
 def reliability(case: Case, model: Model) -> Reliability:
     """Of two classes, the second's chance is judged; of more, that of the likeliest."""
     mend, held_out = model.chances.of, case.validation
+    if len(model.classes or ()) < case.target.n_outputs:
+        raise Lacking("rows of classes that the model knows. Leave the others out of X_valid")
     actual, shares = held_out.targets, case.predict(held_out.features)
     classes, tables, gaps, losses = model.classes or [], [], [], []
     for name, chances in ("raw", shares), ("calibrated", mend(shares)):
@@ -77,10 +81,15 @@ def reliability(case: Case, model: Model) -> Reliability:
         f"{100 * gaps[0]:.1f} points on average, and by {100 * gaps[1]:.1f} once calibrated.",
         notes=(
             f"The log loss is {losses[0]} raw, and {losses[1]} calibrated.",
-            f"The chances were calibrated {source_of(case.fitted)}.",
+            f"The chances were calibrated {how_calibrated(case)}.",
         ),
         event=event,
     )
+
+
+def how_calibrated(case: Case) -> str:
+    subject = case.subject
+    return source_of(subject) if isinstance(subject, Fitted) else "before this Study was made"
 
 
 def binned(said: NDArray[np.float64], happened: NDArray[np.bool_]) -> pl.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from glasswood.analysis import verdicts
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Judged, judge, pool
 from glasswood.analysis.metrics import loss_label, loss_name, measures
@@ -24,13 +25,8 @@ N_FOLDS = 5
 
 def score(case: Case, design: Design, scoring: Any) -> Scores:
     scorers = as_scorers(scoring)
-    seen = case.sample(case.training.rows.size, MOST_TRAINING_ROWS)
     held_out = judge(case)
-    sets = {
-        "training": Judged.of(case.training, seen, case.predict(case.training.features[seen])),
-        "out-of-bag": Judged.of(case.training, seen, case.predict_out_of_bag(seen)),
-        "validation": held_out[FOREST],
-    }
+    sets = on_training_rows(case) | {"validation": held_out[FOREST]}
     lead, where = "validation", f"On {case.held_out}"
     notes = [*design.warnings, *verdicts.on_the_split(case, design, sets)]
     rows = design.open_rows
@@ -47,11 +43,34 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
         "scores them with only the trees that did not see them. Validation scores rows that no "
         f"tree saw. The baselines are scored on the same rows as {lead}."
     )
-    if case.training.rows.size > MOST_TRAINING_ROWS:
-        notes.append(
-            f"Training and out-of-bag scores use {MOST_TRAINING_ROWS:,} rows drawn at random."
-        )
-    return scores(case, sets, held_out, scorers, lead, where, notes)
+    return scores(case, sets, held_out, scorers, lead, where, notes + on_sampling(case, sets))
+
+
+def score_adopted(case: AdoptedCase, scoring: Any) -> Scores:
+    scorers, sets = as_scorers(scoring), {}
+    held_out = judge(case, [FOREST, *case.adopted.baselines])
+    notes = ["To score the training rows and a baseline too, pass train=(X, y) to from_model."]
+    if case.has_training:
+        sets = on_training_rows(case)
+        flattery = "Training scores the rows that the model learned from, which flatters it."
+        notes = [*verdicts.on_copies(case, "validation"), flattery, *on_sampling(case, sets)]
+    notes[:0] = *verdicts.on_the_scale(case), *verdicts.on_own_decisions(case)
+    return scores(case, sets, held_out, scorers, "validation", f"On {case.held_out}", notes)
+
+
+def on_training_rows(case: Case) -> dict[str, Judged]:
+    seen = case.sample(case.training.rows.size, MOST_TRAINING_ROWS)
+    predicted = {"training": case.predict(case.training.features[seen])}
+    if case.subject.bags is not None:
+        predicted["out-of-bag"] = case.predict_out_of_bag(seen)
+    return {name: Judged.of(case.training, seen, it) for name, it in predicted.items()}
+
+
+def on_sampling(case: Case, sets: dict[str, Judged]) -> list[str]:
+    if case.training.rows.size <= MOST_TRAINING_ROWS:
+        return []
+    which = "Training and out-of-bag" if "out-of-bag" in sets else "Training"
+    return [f"{which} scores use {MOST_TRAINING_ROWS:,} rows drawn at random."]
 
 
 def score_sealed(case: Case, design: Design, scoring: Any) -> Scores:
@@ -82,13 +101,13 @@ def scores(
 ) -> Scores:
     """`held_out` has the forest's and the baselines' predictions for the set called `lead`."""
     target, forest = case.target, held_out[FOREST]
-    baselines = {name: held_out[name] for name in case.fitted.baselines}
+    baselines = {name: held_out[name] for name in case.subject.baselines}
     sets = {**sets, lead: forest, **{BASELINE_NAMES[name]: it for name, it in baselines.items()}}
     rows = [{"set": name, **figures(target, judged, scorers)} for name, judged in sets.items()]
     is_large_enough, on_size = verdicts.on_the_size(target, forest, lead)
     doubts = verdicts.on_new_classes(case) + verdicts.on_the_baselines(case, forest, baselines)
     notes = [*doubts, on_size, *notes]
-    if grouped := case.fitted.baselines.get(GROUP_MEAN):
+    if grouped := case.subject.baselines.get(GROUP_MEAN):
         notes.append(f"The group baseline is {grouped.description}.")
     if target.is_log:
         notes.append(
@@ -107,7 +126,7 @@ def scores(
         lead=lead,
         is_share=target.classes is not None,
         is_large_enough=is_large_enough,
-        confusion=confusion(target, forest, where),
+        confusion=confusion(case, forest, where),
     )
 
 
@@ -130,14 +149,14 @@ def charted(target: Target) -> tuple[str, str]:
     return loss_name(target), f"Error in {scale} ({loss_label(target)}); lower is better"
 
 
-def confusion(target: Target, judged: Judged, where: str) -> Confusion | None:
-    if (classes := target.classes) is None:
+def confusion(case: Case, judged: Judged, where: str) -> Confusion | None:
+    if (classes := case.target.classes) is None:
         return None
     pairs = judged.actual * len(classes) + judged.predicted.argmax(axis=1)
     counts = np.bincount(pairs, minlength=len(classes) ** 2).reshape(len(classes), -1)
     mistakes = counts - np.diag(counts.diagonal())
     actual, predicted = divmod(int(mistakes.argmax()), len(classes))
-    finding = "the forest made no mistakes"
+    finding = f"the {case.noun} made no mistakes"
     if count := int(mistakes[actual, predicted]):
         finding = (
             f"the commonest mistake is {as_typed(classes[actual])} taken for "

@@ -1,6 +1,8 @@
 """What was fitted, and what was done to the data on the way."""
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
+from glasswood.analysis.verdicts import on_the_scale
 from glasswood.errors import listing
 from glasswood.models.keys import label_of
 from glasswood.models.pilot import LEAF_SIZES
@@ -13,6 +15,11 @@ def summary(case: Case, file_name: str | None) -> str:
     kind = "its logarithm" if target.is_log else "a quantity"
     if target.classes is not None:
         kind = f"one of {len(target.classes):,} classes"
+    if isinstance(case, AdoptedCase):
+        return (
+            f"This {case.adopted.name} predicts {target.name}, as {kind}, from "
+            f"{counted(len(case.schema.columns), 'column')}. It is judged on {case.held_out}."
+        )
     return (
         f"A random forest of {counted(case.forest.n_trees, 'tree')} learned {target.name}, as "
         f"{kind}, from {counted(case.training.rows.size, 'row')} and "
@@ -21,6 +28,8 @@ def summary(case: Case, file_name: str | None) -> str:
 
 
 def notes_on(case: Case, trials: Result | None) -> list[str]:
+    if isinstance(case, AdoptedCase):
+        return notes_on_adopted(case)
     data = case.learner.data
     notes = [*data.notes, *case.training.notes]
     notes += [f"In the validation rows: {note}" for note in case.validation.notes]
@@ -46,3 +55,15 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
     if data.clock and (half_life := case.learner.half_life):
         notes.append(f"A row's weight halves with every {data.clock.say_length(half_life)} of age.")
     return [*notes, trials.headline] if trials else notes
+
+
+def notes_on_adopted(case: AdoptedCase) -> list[str]:
+    adopted, notes = case.adopted, on_the_scale(case)
+    notes += [f"In the validation rows: {note}" for note in case.validation.notes]
+    if case.has_training:
+        notes += [f"In the training rows: {note}" for note in case.training.notes]
+    if case.target.classes is not None and not hasattr(adopted.source.model, "predict_proba"):
+        notes.append(
+            "The model has no predict_proba, so the class that it names has all the chance."
+        )
+    return notes

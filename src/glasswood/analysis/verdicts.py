@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
-from glasswood.analysis.judging import Judged
+from glasswood.analysis.judging import MOST_JUDGED, Judged
 from glasswood.analysis.metrics import loss_label, r_squared
 from glasswood.data.clock import ENOUGH_DAYS
 from glasswood.data.encoding.columns import DateColumn
@@ -14,8 +15,9 @@ from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.data.splitting.design import Design
 from glasswood.data.target import Target
 from glasswood.errors import listing
+from glasswood.models.adopting.predictors import Foreign
 from glasswood.models.keys import Key, groups_of
-from glasswood.models.learner import GROUP_MEAN, MEAN, Part
+from glasswood.models.learner import FOREST, GROUP_MEAN, MEAN, Part
 from glasswood.wording import as_typed, counted, percent, rounded
 
 WORSE_LATER = 1.1
@@ -31,7 +33,6 @@ FEATURES_COMPARED = 50
 def comparison(case: Case, forest: Judged, baselines: dict[str, Judged]) -> str:
     """Completes "On these rows, ..."."""
     target = case.target
-    names = {MEAN: case.fitted.baselines[MEAN].description, GROUP_MEAN: "the group baseline"}
 
     def figure(judged: Judged) -> str:
         if target.classes is not None:
@@ -42,11 +43,17 @@ def comparison(case: Case, forest: Judged, baselines: dict[str, Judged]) -> str:
     ours = f"misses {target.name} by {figure(forest)} on average"
     if target.classes is not None:
         ours = f"gets {target.name} right {figure(forest)} of the time"
-    theirs = [f"{figure(it)} for {names[name]}" for name, it in baselines.items()]
+    if not baselines:
+        return f"the {case.noun} {ours}"
+    theirs = [f"{figure(it)} for {baseline_name(case, name)}" for name, it in baselines.items()]
     beaten = ""
     if baselines[strongest(baselines)].loss.value <= forest.loss.value:
         beaten = f"; by {loss_label(target)}, a baseline wins"
-    return f"the forest {ours}, against {' and '.join(theirs)}{beaten}"
+    return f"the {case.noun} {ours}, against {' and '.join(theirs)}{beaten}"
+
+
+def baseline_name(case: Case, name: str) -> str:
+    return "the group baseline" if name == GROUP_MEAN else case.subject.baselines[MEAN].description
 
 
 def strongest(baselines: dict[str, Judged]) -> str:
@@ -54,35 +61,73 @@ def strongest(baselines: dict[str, Judged]) -> str:
 
 
 def on_the_baselines(case: Case, forest: Judged, baselines: dict[str, Judged]) -> list[str]:
+    if not baselines:
+        return on_the_level(case, forest)
     name = strongest(baselines)
-    rival = case.fitted.baselines[MEAN].description if name == MEAN else "the group baseline"
+    rival = baseline_name(case, name)
     gain = baselines[name].loss.less(forest.loss)
     if baselines[MEAN].loss.value <= forest.loss.value and name == MEAN:
-        return [f"The forest does no better than always guessing {rival}. Do not rely on it."]
+        return [f"The {case.noun} does no better than always guessing {rival}. Do not rely on it."]
     if gain.value <= 0:
         return [
-            f"The forest does no better than {rival}. To predict with that instead, pass "
+            f"The {case.noun} does no better than {rival}. To predict with that instead, pass "
             f"using={name!r} to predict or refit."
         ]
-    fit = r_squared(forest.actual, forest.predicted) if case.target.classes is None else None
-    if fit and fit.value < 0:
-        return [
-            "The forest does worse than the held-out rows' own mean would have (R² is below 0), "
-            "so their level differs from anything that it learned. Do not rely on it."
-        ]
+    if notes := on_the_level(
+        case, forest, ", so their level differs from anything that it learned"
+    ):
+        return notes
     if gain.value <= MARGIN * (gain.standard_error(forest.clusters) or 0):
-        return [f"The forest's lead over {rival} is small enough to be chance."]
+        return [f"The {case.noun}'s lead over {rival} is small enough to be chance."]
     return []
+
+
+def on_the_level(case: Case, forest: Judged, reason: str = "") -> list[str]:
+    fit = r_squared(forest.actual, forest.predicted) if case.target.classes is None else None
+    if fit is None or fit.value >= 0:
+        return []
+    return [
+        f"The {case.noun} does worse than the held-out rows' own mean would have (R² is below 0)"
+        f"{reason}. Do not rely on it."
+    ]
+
+
+def on_the_scale(case: AdoptedCase) -> list[str]:
+    if case.target.is_log or not case.adopted.mistakes_scale(case.validation):
+        return []
+    return [
+        f"The model seems to predict the logarithm of {case.target.name}, which makes every error "
+        "look large. If it was fitted on log1p(y), pass log_target=True to from_model."
+    ]
+
+
+def on_own_decisions(case: AdoptedCase) -> list[str]:
+    """A classifier with a tuned threshold does not always name the likeliest class."""
+    own, classes = case.adopted.model(FOREST).predictor, case.target.classes
+    if classes is None or not isinstance(own, Foreign):
+        return []
+    rows = case.sample(case.validation.rows.size, MOST_JUDGED)
+    features, labels = case.validation.features[rows], classes.to_numpy()
+    named = own.decide(features)
+    if not (n_others := np.count_nonzero(named != labels[own.predict(features).argmax(axis=1)])):
+        return []
+    right = float(np.mean(named == labels[case.validation.targets[rows]]))
+    return [
+        f"These scores take the likeliest class. The model's own predict names another for "
+        f"{counted(int(n_others), 'row')}, and is right {percent(right)} of the time."
+    ]
 
 
 def on_new_classes(case: Case) -> list[str]:
     classes, actual = case.target.classes, case.validation.targets
-    if classes is None or not len(new := actual[~np.isin(actual, case.training.targets)]):
+    if classes is None:
+        return []
+    if not len(new := actual[~np.isin(actual, case.subject.classes_met)]):
         return []
     names = listing(map(as_typed, classes.gather(np.unique(new))), "or", most=4)
     return [
-        f"No training row has the {case.target.name} {names}, so the forest cannot be right on "
-        f"{counted(len(new), 'held-out row')}. Check how the classes are spelt."
+        f"No training row has the {case.target.name} {names}, so the {case.noun} cannot be "
+        f"right on {counted(len(new), 'held-out row')}. Check how the classes are spelt."
     ]
 
 

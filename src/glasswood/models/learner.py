@@ -1,6 +1,6 @@
 """Fitting a study's model on any of its rows, the same way each time."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
@@ -15,10 +15,12 @@ from glasswood.data.encoding.schema import Schema
 from glasswood.data.reading.formats import Format
 from glasswood.data.rows import Rows
 from glasswood.data.splitting.inner import inner_split
+from glasswood.data.target import Target
 from glasswood.errors import InputError, listing
 from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
 from glasswood.estimators.parameters import resolve_threads
 from glasswood.forest.bags import Bags
+from glasswood.forest.calibration import Calibration
 from glasswood.models import pilot
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.group_mean import GroupMean
@@ -79,7 +81,24 @@ class Fitted:
     learner: Learner = field(repr=False)
     featuriser: Featuriser
     training: Part
-    _models: dict[str, Model] = field(default_factory=dict, init=False, repr=False)
+    _models: dict[object, Model] = field(default_factory=dict, init=False, repr=False)
+    has_training = True
+
+    @property
+    def schema(self) -> Schema:
+        return self.featuriser.schema
+
+    @property
+    def target(self) -> Target:
+        return self.learner.data.target
+
+    @property
+    def classes_met(self) -> NDArray[Any]:
+        return self.training.targets
+
+    @property
+    def seed(self) -> int:
+        return int(self.learner.forest["random_state"])
 
     @property
     def forest(self) -> ThreadedForest:
@@ -115,6 +134,11 @@ class Fitted:
                 data.intake, self.featuriser, self.predictor(using), data.target
             )
         return self._models[using]
+
+    def calibrated(self, calibrate: Callable[["Fitted"], Calibration | None]) -> Model:
+        if calibrate not in self._models:
+            self._models[calibrate] = replace(self.model(FOREST), calibration=calibrate(self))
+        return self._models[calibrate]
 
     def refit(
         self,

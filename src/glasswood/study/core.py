@@ -1,10 +1,14 @@
 """Making a Study: from a table and options to a fitted Case."""
 
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from functools import cached_property, partial
+from inspect import isfunction
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
+from glasswood.analysis.adopted import AdoptedCase
+from glasswood.analysis.calibrating import calibrate
 from glasswood.analysis.case import Case
 from glasswood.analysis.summary import notes_on, summary
 from glasswood.analysis.trials import try_extras
@@ -12,12 +16,15 @@ from glasswood.data.dataset import Roles, assemble
 from glasswood.data.encoding.options import EncodeOptions, is_several
 from glasswood.data.reading.loading import is_path
 from glasswood.data.reading.options import ReadOptions
-from glasswood.data.splitting.design import SplitOptions, design_for
+from glasswood.data.splitting.design import Design, SplitOptions, design_for
 from glasswood.data.target import Task
 from glasswood.errors import InputError, check_count, check_keywords
 from glasswood.estimators.forests import RandomForestClassifier
+from glasswood.estimators.parameters import check_flag
 from glasswood.models.keys import named_keys
+from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
 from glasswood.models.options import ModelOptions, learner_for
+from glasswood.results.result import Result
 from glasswood.wording import printable
 
 FOREST_PARAMETERS = sorted(
@@ -31,6 +38,15 @@ Options = TypeVar("Options", ReadOptions, EncodeOptions, SplitOptions, ModelOpti
 
 
 class Core:
+    _design: Design = OWN_FIT_ONLY
+    _trials: Result | None = None
+    _name: str | None = None
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if isfunction(member) and not name.startswith("_"):
+                setattr(cls, name, refusing_by_name(member))
+
     def __init__(
         self,
         data: Any,
@@ -66,19 +82,56 @@ class Core:
         self._design = design_for(dataset, splitting, seed)
         forest = {name: options[name] for name in FOREST_PARAMETERS if name in options}
         learner = learner_for(dataset, self._design, modelling, forest, seed)
-        self._trials = None
         if modelling.trial and (learner.history or learner.half_life):
             learner, self._trials = try_extras(learner, self._design)
-        self._case = Case.of(learner, self._design.holdout)
+        case = Case.of(learner, self._design.holdout)
+        self._case = replace(case, calibrate=partial(calibrate, design=self._design))
         named_keys(self._case.schema, learner.finder.keys or ())  # refuse a wrong one at once
 
         self._name = Path(data).name if is_path(data) else None
         sources = data, splitting.future, *splitting.tables.values(), *dataset.intake.joins.paths
-        self._files = [Path(it).expanduser().absolute() for it in sources if is_path(it)]
-        self.notes = notes_on(self._case, self._trials)  # what was done; the report shows them
+        self._files = files_among(sources)
+
+    @classmethod
+    def from_model(
+        cls,
+        fitted: Any,
+        X_valid: Any,
+        y_valid: Any,
+        *,
+        train: Any = None,
+        log_target: bool = False,
+        seed: int = 0,
+    ) -> Self:
+        """A Study of a model that is already fitted, which is neither copied nor changed.
+
+        Args:
+            fitted: Any estimator or pipeline that predicts one target, or a `gw.Model`.
+            X_valid: Rows that it was not fitted on, as its own `predict` takes them.
+            y_valid: Their real values, or the name of the column of X_valid that holds them.
+            train: The rows that it was fitted on: (X, y), or a table with the target's column.
+            log_target: The model predicts log1p(y). Give y itself, in its own units.
+            seed: Fixes every sample.
+        """
+        seed, is_log = check_count("seed", seed, least=0), check_flag("log_target", log_target)
+        study = cls.__new__(cls)
+        study._case = AdoptedCase.around(fitted, X_valid, y_valid, train, seed, is_log=is_log)
+        study._files = files_among(
+            [X_valid, *(train if isinstance(train, tuple | list) else [train])]
+        )
+        return study
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What was done to the data. The report shows them."""
+        return notes_on(self._case, self._trials)
 
     def __repr__(self) -> str:
         return printable(f"<Study: {summary(self._case, self._name)}>")
+
+
+def files_among(sources: Iterable[Any]) -> list[Path]:
+    return [Path(it).expanduser().absolute() for it in sources if is_path(it)]
 
 
 def column_name(role: str, given: Any) -> str:

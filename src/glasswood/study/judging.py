@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.agreement import Better, Outside
 from glasswood.analysis.backtest import backtest
 from glasswood.analysis.compare import compare
-from glasswood.analysis.score import score, score_sealed
+from glasswood.analysis.score import score, score_adopted, score_sealed
 from glasswood.analysis.splits import splits
 from glasswood.analysis.tune import tune
 from glasswood.analysis.tuning.methods import Method
 from glasswood.analysis.tuning.race import Budget
 from glasswood.data.splitting.windows import Alignment
-from glasswood.errors import InputError
+from glasswood.models.lacking import Lacking
 from glasswood.models.rivals import name_models
 from glasswood.results.comparison import Comparison
 from glasswood.results.result import Result
@@ -31,6 +32,8 @@ class Judging(Core):
 
         `scoring` adds scikit-learn scorers: a name, a callable, or a list or dict of them.
         """
+        if isinstance(self._case, AdoptedCase):
+            return score_adopted(self._case, scoring)
         return score(self._case, self._design, scoring)
 
     def backtest(self, windows: int = 3, *, align: Alignment | None = None) -> Result:
@@ -91,7 +94,7 @@ class Judging(Core):
     def trials(self) -> Result:
         """The back-test that decided on history features and recency weights."""
         if self._trials is None:
-            raise InputError("Nothing was on trial. Make the Study with history= or recency=.")
+            raise Lacking("something on trial. Make the Study with history= or recency=")
         return self._trials
 
     def unseal(self, scoring: Any = None) -> Scores:

@@ -1,7 +1,6 @@
 """What does the model say about new rows?"""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ class Predicting(Core):
 
         `using` may be "mean" or "group mean", for a baseline. `options` are as in `Model`.
         """
-        return self._case.fitted.model(using).predict(X, **options)
+        return self._case.subject.model(using).predict(X, **options)
 
     def predict_proba(
         self, X: Any, *, using: str = FOREST, calibrated: bool = False, **options: Any
@@ -31,12 +30,12 @@ class Predicting(Core):
         `calibrated` chances are mended to come true as often as they say.
         """
         needs_calibration = calibrated and using == FOREST
-        model = self._calibrated if needs_calibration else self._case.fitted.model(using)
+        model = self._calibrated if needs_calibration else self._case.subject.model(using)
         return model.predict_proba(X, calibrated=calibrated, **options)
 
     def predict_std(self, X: Any, **options: Any) -> NDArray[np.float64]:
         """The standard deviation between trees, as (rows,), or for classes (rows, classes)."""
-        return self._case.fitted.model(FOREST).predict_std(X, **options)
+        return self._case.subject.model(FOREST).predict_std(X, **options)
 
     def predict_interval(
         self, X: Any, coverage: float = 0.9, **options: Any
@@ -58,7 +57,7 @@ class Predicting(Core):
 
     @property
     def classes(self) -> list[Any] | None:
-        return self._case.fitted.model(FOREST).classes
+        return self._case.subject.model(FOREST).classes
 
     def refit(self, using: str = FOREST) -> Model:
         """The model for real use: fitted again on the whole table, held-out rows included."""
@@ -69,7 +68,6 @@ class Predicting(Core):
         calibration = calibrate(fitted, self._design, validated=self._case)
         return replace(fitted.model(FOREST), calibration=calibration)
 
-    @cached_property
+    @property
     def _calibrated(self) -> Model:
-        fitted = self._case.fitted
-        return replace(fitted.model(FOREST), calibration=calibrate(fitted, self._design))
+        return self._case.calibrated

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from glasswood.analysis.summary import summary
 from glasswood.files import check_destination, whole_file
+from glasswood.models.adopting.adopted import Borrowed
+from glasswood.models.lacking import Lacking, refusing_by_name
 from glasswood.models.model import Model
 from glasswood.report.page import Report
 from glasswood.results.result import Result
@@ -55,8 +57,11 @@ class Shipping(Judging, Weighing, Seeing, Explaining, Predicting):
         return to_onnx(self.model, path)
 
     @property
+    @refusing_by_name
     def model(self) -> Model:
         """The model that `predict` uses."""
+        if isinstance(self._calibrated, Borrowed):
+            raise Lacking("a gw.Model, and from_model was given an estimator. Use that itself")
         return self._calibrated
 
     @cached_property
