@@ -223,6 +223,19 @@ def test_labels_are_shown_as_typed():
     assert "[red]" in repr(one)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_large_deep_tree_on_mostly_zeros_adds_up(method):
+    random = np.random.default_rng(0)
+    cells = random.random((24_000, 60)) * (random.random((24_000, 60)) < 0.05)
+    table = pl.DataFrame(cells).with_columns(price=random.normal(size=24_000))
+    study = study_of(table, n_estimators=1, min_samples_leaf=1, bootstrap=False)
+    forest, found = study._case.probe.forest, study.explain(table[:20], method)
+    assert forest.depth > 100
+    assert len(forest.trees.nodes) > 32_767
+    total = found.baseline + found.values.sum(axis=1)
+    np.testing.assert_allclose(total, study.predict(table[:20]), atol=1e-9)
+
+
 def test_a_model_that_learnt_nothing_says_so():
     study = study_of(min_samples_leaf=600)
     assert study.explain().headline.startswith("No column moves")

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -45,6 +46,8 @@ def brief(value: object) -> str:
     """One of the user's values, short enough for a sentence or a label."""
     if isinstance(value, float) and (abs(value) < 1e6 or math.isnan(value)):
         return as_typed(None) if math.isnan(value) else f"{value:.6g}"
+    if isinstance(value, datetime) and not (value.second or value.microsecond):
+        return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
     return shortened(as_typed(value), LONGEST_VALUE)
 
 
