@@ -13,6 +13,7 @@ from glasswood.data.encoding.schema import Schema
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
+from glasswood.forest.threads import pieces
 from glasswood.wording import counted
 
 CELLS_PER_BLOCK = 2_000_000
@@ -42,16 +43,23 @@ class Asked:
         words = counted(len(rows), noun) + case.scope
         if X is not None and len(rows) < len(frame):
             notes = [*notes, f"Of the {len(frame):,} rows of X, .rows numbers the {words}."]
-        is_small = len(rows) * features.shape[1] <= CELLS_PER_BLOCK
         if len(rows) < len(frame):
-            frame, features = frame[rows], features[rows] if is_small else features
-        return cls(case.schema, frame, rows, features if is_small else None, words, notes)
+            frame, features = frame[rows], features[rows]
+        is_let_go = features.size > CELLS_PER_BLOCK and can_remake(case.schema, frame, features)
+        return cls(case.schema, frame, rows, None if is_let_go else features, words, notes)
 
     def features(self, some: slice | NDArray[np.int64] = slice(None)) -> NDArray[np.float64]:
         return self.schema.features(self.frame[some]) if self.kept is None else self.kept[some]
 
     def take(self, some: NDArray[np.int64]) -> Self:
         return replace(self, frame=self.frame[some], rows=self.rows[some], kept=self.features(some))
+
+
+def can_remake(schema: Schema, frame: pl.DataFrame, features: NDArray[np.float64]) -> bool:
+    """A model that was fitted elsewhere may tell apart values that the Schema does not."""
+    blocks = pieces(len(frame), max(1, CELLS_PER_BLOCK // features.shape[1]))
+    remade = ((schema.features(frame[block]), features[block]) for block in blocks)
+    return all(np.array_equal(*pair, equal_nan=True) for pair in remade)
 
 
 def meeting(case: Case, X: Any, frame: pl.DataFrame) -> NDArray[np.int64]:
