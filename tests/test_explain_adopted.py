@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -62,13 +66,11 @@ def test_a_scikit_learn_forest_takes_the_fast_paths(method):
     np.testing.assert_allclose(total, model.predict_proba(features[:9]), atol=1e-12)
 
 
-def test_a_forest_that_splits_on_sets_of_levels_gets_the_values_of_brute_force():
+def test_trees_that_split_on_sets_of_levels_get_the_values_of_brute_force():
     random = np.random.default_rng(0)
     features = random.integers(6, size=(200, 3)).astype(float)
     y = features[:, 0] % 2 * features[:, 1] + features[:, 2]
-    if "categorical_features" not in RandomForestRegressor().get_params():
-        pytest.skip("This scikit-learn has no such forests.")
-    model = RandomForestRegressor(3, categorical_features=[0], random_state=0).fit(features, y)
+    model = HistGradientBoostingRegressor(max_iter=3, categorical_features=[0]).fit(features, y)
     found = gw.Study.from_model(model, features[:40], y[:40]).explain(features[50:51], "shap")
 
     def predict(rows):

@@ -12,6 +12,7 @@ from glasswood.analysis.contributions import Attribution
 from glasswood.analysis.difference import differing
 from glasswood.errors import InputError, check_count
 from glasswood.forest.threads import pieces
+from glasswood.models.lacking import TREES, Lacking
 from glasswood.models.neighbours import Matches, block_size, nearest
 from glasswood.models.probes import ForestProbe
 from glasswood.progress import tracked
@@ -27,11 +28,9 @@ MOST_CELLS = 50_000_000
 def similar(case: Case, X: Any, k: int) -> Neighbours:
     probe = case.probe
     if not isinstance(probe, ForestProbe):
-        raise InputError("similar() compares the leaves of trees, and this model has none.")
-    if not case.has_training:
-        raise InputError("similar() needs the training rows. Give Study.from_model train=.")
+        raise Lacking(TREES)
     if X is None:
-        raise InputError("similar() needs rows to match. Give X as a file, a frame or a dict.")
+        raise InputError("Study.similar needs rows to match. Give X as a file, a frame or a dict.")
     training, k = case.training, min(check_count("k", k), case.training.rows.size)
     asked = Asked.of(case, X)
     if len(asked.rows) * k > (most := MOST_CELLS // probe.forest.n_features):

@@ -84,4 +84,4 @@ def draw_legend(ax: Axes, bands: Sequence[Dots]) -> None:
         marks["missing"] = Line2D([], [], color=INK, marker="x", ms=4, mew=0.7, linestyle="")
     if marks:
         look = {"frameon": False, "fontsize": 7.5, "labelcolor": INK, "handletextpad": 0}
-        ax.legend(marks.values(), marks, loc="upper left", bbox_to_anchor=(0.98, 0), **look)
+        ax.legend(marks.values(), marks, loc="upper left", bbox_to_anchor=(1, 0), **look)
