@@ -14,6 +14,7 @@ from glasswood.models.model import Model
 from glasswood.report.page import Report
 from glasswood.results.result import Result
 from glasswood.store import saving
+from glasswood.study.doubting import Doubting
 from glasswood.study.explaining import Explaining
 from glasswood.study.judging import Judging
 from glasswood.study.predicting import Predicting
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 DRIVERS_IN_REPORT = 4
 
 
-class Shipping(Judging, Weighing, Seeing, Explaining, Predicting):
+class Shipping(Judging, Weighing, Seeing, Explaining, Doubting, Predicting):
     def report(
         self,
         path: str | os.PathLike[str] = "report.html",
