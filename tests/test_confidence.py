@@ -6,10 +6,11 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LinearRegression
 from tables import sales, shops
 
 import glasswood as gw
-from glasswood.analysis.confidence import confidence
 from glasswood.analysis.doubts import Doubts
 from glasswood.analysis.segments import by_level, by_range
 from glasswood.analysis.standouts import Misses, worst_segments
@@ -147,7 +148,7 @@ def test_large_predictions_are_no_segment_for_having_large_errors():
 def test_rows_that_are_surely_zero_do_not_make_a_segment_of_the_rest():
     frame = table().with_columns(open=pl.col("age") > 40).drop("age")
     frame = frame.with_columns(y=(pl.col("y") - 20 * pl.col("size") + 100) * pl.col("open"))
-    assert len(study_of(frame).confidence(coverage=None).table) == 1
+    assert len(study_of(frame, log_target=True).confidence(coverage=None).table) == 1
 
 
 @pytest.mark.parametrize("noise", ["normal", "heavy", "proportional", "wrong", "daily"])
@@ -264,12 +265,33 @@ def test_rare_levels_fold_into_one():
     assert sizes_of(by_level(values, 3, None)) == {"a": 5, "b": 2, "(2 others)": 2, None: 1}
 
 
-def test_a_model_with_no_spread_or_intervals_gives_the_rest(noisy_north):
-    result = confidence(study_of(noisy_north, n_estimators=1)._case, None, None, 0.9, None)
+def adopted(model, *, has_training=False):
+    frame = table(1 + 4 * (pl.col("age") > 70)).to_pandas()
+    X, y = frame[["size", "age"]], frame["y"]
+    training = X[N_HELD:], y[N_HELD:]
+    options = {"train": training} if has_training else {}
+    return gw.Study.from_model(model.fit(*training), X[:N_HELD], y[:N_HELD], **options), X, y
+
+
+@pytest.mark.parametrize("has_training", [False, True])
+def test_a_forest_of_scikit_learns_has_a_spread(has_training):
+    forest = RandomForestRegressor(5, min_samples_leaf=5, random_state=0)
+    study, X, _ = adopted(forest, has_training=has_training)
+    spread = np.std([tree.predict(X[:N_HELD].to_numpy()) for tree in forest.estimators_], axis=0)
+    result = study.confidence("age")
+    assert result.overall["spread"] == pytest.approx(spread.mean())
+    np.testing.assert_allclose(result.least_certain(3)["spread"], np.sort(spread)[:-4:-1], 1e-4)
+
+
+def test_a_model_with_no_spread_or_intervals_gives_the_rest():
+    study, X, y = adopted(model := LinearRegression())
+    result = study.confidence()
+    assert result.overall["error"] == pytest.approx((model.predict(X) - y)[:N_HELD].abs().mean())
+    assert 68 <= int(result.table["segment"][1].removeprefix("age > ")) <= 72
     assert not {"spread", "covered"} & set(result.table.columns)
     assert "no spread" in result.notes[-2]
     assert "no intervals" in result.notes[-1]
-    with pytest.raises(gw.InputError, match="neither intervals nor a spread"):
+    with pytest.raises(gw.InputError, match="no chances, intervals or spread"):
         result.least_certain()
 
 

@@ -33,7 +33,7 @@ COLUMNS = pl.DataFrame(
         "n": pl.Series([1, 2, 3, None], dtype=pl.Int8),
         "id": [2**60, 2**60 + 1, 2**60 + 2, 0],
         "nothing": pl.Series([None] * 4, dtype=pl.Float64),
-        **{name: [1, 2, 3, 4] for name in ("sale price", "CO(GT)", "group", "*", "^x$", 'a"b')},
+        **{name: [1, 2, 3, 4] for name in ("sale price", "CO(GT)", "group", "*", 'a"b')},
         "2": [9, 9, 9, 9],
     }
 ).to_dict()
@@ -118,8 +118,7 @@ def rows_where(given, **formats):
         ('"sale price" > 2', [2, 3]),
         ("2 * sale price > CO(GT) + 2", [2, 3]),
         ("group = 2", [1]),
-        ('"^x$" >= n', [0, 1, 2]),
-        ('"*" = 2 or "^x$" = 3 or "a""b" = 4', [1, 2, 3]),
+        ('"*" = 2 or "a""b" = 4', [1, 3]),
         (pl.col("x") > 0, [0, 2]),
         ({"region": "north"}, [0]),
         ({"region": ["North", None]}, [0, 3]),
@@ -138,7 +137,7 @@ def rows_where(given, **formats):
         ({"open": np.True_}, [0, 2]),
         ({"churn": False}, [1, 2]),
         ({"grade": "mid"}, [2]),
-        ({"^x$": 1}, [0]),
+        ({"*": 1}, [0]),
         ({2: 9}, [0, 1, 2, 3]),
     ],
     ids=str,

@@ -1,7 +1,5 @@
 """Where can the model be trusted, and where not?"""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,38 +7,20 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.doubts import Bounds, Doubts, apart_from
+from glasswood.analysis.doubt_notes import BY_TARGET, Group, faults, legend
+from glasswood.analysis.doubts import Doubts, apart_from
 from glasswood.analysis.phrases import series
-from glasswood.analysis.reliability import NOTICEABLE
 from glasswood.analysis.segments import segments
-from glasswood.analysis.standouts import FEWEST_TO_SEARCH, RISK, Misses, exceeds, worst_segments
+from glasswood.analysis.standouts import FEWEST_TO_SEARCH, RISK, Misses, worst_segments
 from glasswood.data.encoding.options import several
-from glasswood.data.target import Target
 from glasswood.errors import InputError
+from glasswood.forest.intervals import check_share
 from glasswood.results.confidence import Confidence
 from glasswood.wording import as_typed, counted, percent, rounded
 
 MOST_ROWS = 200_000
-NOTABLE_BIAS = 0.25
-"""As a share of the error."""
-
-BY_TARGET = (
-    "Any model leans toward the usual, and so looks biased where the target turned out unusual. "
-    "That is no fault."
-)
-
-
-class Group(NamedTuple):
-    labels: dict[str, str]  # as the table shows them
-    name: str  # for a chart
-    words: str  # completes "where ..."
-    members: NDArray[np.int64]
-    figures: dict[str, Any]
-    stands_out: bool
-
-    @property
-    def opening(self) -> str:
-        return f"Where {self.words}" if self.words else "Overall"
+NOTABLE_GROUP = 1.1
+"""A group that the user asked about is named for a smaller excess than a segment is."""
 
 
 class Answer(NamedTuple):
@@ -49,24 +29,19 @@ class Answer(NamedTuple):
     notes: list[str]
 
 
-def confidence(
-    case: Case, by: Any, most_groups: int | None, coverage: float | None, bounds_of: Bounds | None
-) -> Confidence:
+def confidence(case: Case, by: Any, most_groups: int | None, coverage: float | None) -> Confidence:
     if by is None and most_groups is not None:
         raise InputError("groups counts the levels or ranges of some columns. Name them with by.")
-    doubts = Doubts.of(case, case.pick(case.validation, MOST_ROWS), bounds_of)
+    coverage = None if coverage is None else check_share("coverage", coverage)
+    doubts = Doubts.of(case, case.pick(case.validation, MOST_ROWS), coverage)
     everyone = np.arange(len(doubts.rows))
-    whole = Group(
-        {"segment": "all rows"}, "all rows", "", everyone, doubts.figures(everyone), False
-    )
+    whole = Group({"segment": "all rows"}, "all rows", "", everyone, doubts.figures(everyone))
     groups, finding, notes = (
         by_search(doubts, whole) if by is None else by_columns(doubts, by, most_groups)
     )
-    found = (
-        [BY_TARGET]
-        if case.target.name in map(str, several(by))
-        else faults(doubts, groups, coverage)
-    )
+    is_by_target = case.target.name in map(str, several(by))
+    found = [BY_TARGET] if is_by_target else faults(doubts, groups, coverage)
+    notes += ["These rows are a random sample."] * (len(everyone) == MOST_ROWS)
     figures = pl.DataFrame([it.figures for it in groups], infer_schema_length=None)
     figures = figures.cast({pl.Null: pl.Float64})
     labels = apart_from(figures.columns, pl.DataFrame([it.labels for it in groups]).to_dict())
@@ -125,7 +100,7 @@ def by_columns(doubts: Doubts, by: Any, most: int | None) -> Answer:
     def group(labels: dict[str, str], rows: NDArray[np.int64]) -> Group:
         words = " and ".join(f"{name} is {label}" for name, label in labels.items())
         words = words.replace(f"is {as_typed(None)}", "is missing")
-        stands_out = plain.stand_out(flags(rows), risk, notable=1.1)
+        stands_out = plain.stand_out(flags(rows), risk, NOTABLE_GROUP)
         return Group(
             labels, ", ".join(labels.values()), words, rows, doubts.figures(rows), stands_out
         )
@@ -151,72 +126,3 @@ def error_in_words(doubts: Doubts, group: Group) -> str:
     if target.classes is not None:
         return f"{percent(error)} of the time"
     return f"by {percent(error) if target.is_log else rounded(error)}"
-
-
-def faults(doubts: Doubts, groups: list[Group], coverage: float | None) -> Iterator[str]:
-    """The worst bias and the worst shortfall of the intervals, if chance does not explain them."""
-    target, bias, risk = doubts.case.target, doubts.judged("bias"), RISK / len(groups)
-
-    def is_sure(group: Group, gap: float, figure: str, least: float) -> bool:
-        error, clusters = group.figures[f"{figure}_se"], doubts.clusters[group.members]
-        return gap > least and exceeds(gap, error, clusters, risk)
-
-    def is_biased(group: Group) -> bool:
-        least = NOTABLE_BIAS * group.figures[doubts.judged("error")]
-        return is_sure(group, abs(group.figures[bias]), bias, least)
-
-    if biased := list(filter(is_biased, groups)):
-        group = max(biased, key=lambda it: abs(it.figures[bias]))
-        gap, subject = group.figures[bias], "predictions are"
-        size = percent(abs(gap)) if target.is_log else rounded(abs(gap))
-        if target.classes is not None:
-            subject, size = (
-                f"the chance given to {event(target)} is",
-                f"{100 * abs(gap):.1f} points",
-            )
-        yield f"{group.opening}, {subject} {size} too {'high' if gap > 0 else 'low'} on average."
-    if coverage is not None and doubts.bounds is not None:
-        ranked = sorted(groups, key=lambda it: it.figures["covered"])
-        short = (
-            it
-            for it in ranked
-            if is_sure(it, coverage - it.figures["covered"], "covered", NOTICEABLE)
-        )
-        for group in islice(short, 1):
-            yield (
-                f"{group.opening}, the intervals are too narrow: they hold the real value "
-                f"{percent(group.figures['covered'])} of the time."
-            )
-
-
-def event(target: Target) -> str:
-    assert target.classes is not None
-    is_pair = len(target.classes) == 2
-    return f"{target.name} = {as_typed(target.classes[1])}" if is_pair else "the likeliest class"
-
-
-def legend(doubts: Doubts, coverage: float | None) -> Iterator[str]:
-    target = doubts.case.target
-    if target.classes is None:
-        yield (
-            "error is the mean size of a miss, and bias is the mean of prediction less real value"
-            f"{', both taken on the log scale' * target.is_log}. ± is a standard error."
-        )
-    else:
-        yield (
-            "error is the share of wrong classes, and confidence the mean chance given to the "
-            f"predicted one. bias is the chance given to {event(target)}, less how often it came "
-            "true. ± is a standard error."
-        )
-    if "spread" in doubts.terms:
-        yield "spread is the standard deviation between trees. It shows doubt, but is no error bar."
-    else:
-        yield "The model is not a forest of several trees, so there is no spread between them."
-    if coverage is not None and target.classes is None:
-        yield (
-            f"covered is how often the {100 * coverage:.8g}% intervals hold the real value."
-            if doubts.bounds is not None
-            else "The model has no intervals, so their coverage is left out."
-        )
-    if len(doubts.rows) == MOST_ROWS:
-        yield "These rows are a random sample."

@@ -1,6 +1,6 @@
 """How wrong and how unsure a model is on each held-out row, and on any group of them."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -16,7 +16,6 @@ from glasswood.forest.spread import Votes
 from glasswood.models.probes import ForestProbe
 
 Numbers: TypeAlias = NDArray[np.float64]
-Bounds: TypeAlias = Callable[[Numbers], Numbers]
 
 MEANS = "prediction", "actual", "confidence", "spread", "width"
 
@@ -31,13 +30,13 @@ class Doubts:
     bounds: Numbers | None
 
     @classmethod
-    def of(cls, case: Case, rows: NDArray[np.int64], bounds_of: Bounds | None) -> Self:
+    def of(cls, case: Case, rows: NDArray[np.int64], coverage: float | None) -> Self:
         part, probe = case.validation, case.probe
         features = part.features if len(rows) == part.rows.size else part.features[rows]
         predicted, spread = case.predict(features), None
         if isinstance(probe, ForestProbe) and probe.forest.n_trees > 1:
             spread = Votes.of(probe.forest, features, probe.n_threads).spread
-        bounds = bounds_of(features) if bounds_of else None
+        bounds = None if coverage is None else case.bounds(features, coverage)
         if case.target.classes is None:
             terms = quantity_terms(case, part.targets[rows], predicted[:, 0], spread, bounds)
         else:
@@ -70,7 +69,7 @@ class Doubts:
     def least_certain(self, count: int) -> pl.DataFrame:
         """By the chance of the likeliest class, or else by width or spread on the model's scale."""
         target, terms, part = self.case.target, self.terms, self.case.validation
-        if "confidence" in terms:
+        if "confidence" in terms and terms["confidence"].min() < 1:
             doubt = -terms["confidence"]
         elif self.bounds is not None:
             doubt = np.diff(np.log1p(self.bounds) if target.is_log else self.bounds)[:, 0]
@@ -78,7 +77,7 @@ class Doubts:
             doubt = terms["spread"] / (1 + terms["prediction"] if target.is_log else 1)
         else:
             raise InputError(
-                "This model has neither intervals nor a spread between trees, so no row is less "
+                "This model has no chances, intervals or spread between trees, so no row is less "
                 "certain than another."
             )
         chosen = np.argsort(-doubt, kind="stable")[: check_count("count", count)]

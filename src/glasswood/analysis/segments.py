@@ -66,7 +66,7 @@ def segments(
 
 
 def cut(case: Case, values: pl.Series, most_levels: int, most_ranges: int) -> Cut:
-    name, values = values.name, values.alias("")
+    name = values.name
     column = case.schema.column(name) if name in case.schema.names else None
     is_outside = column is None and name not in (case.time, case.target.name)
     is_group = is_outside and case.validation.rows.groups is not None and values.dtype.is_integer()
@@ -119,13 +119,9 @@ def by_range(values: pl.Series, few: int, most: int) -> Cut:
             as_typed(roundest(*numbers[at - 1 : at + 1])) if 0 < at < len(numbers) else None
             for at in (start, stop)
         )
-        return (
-            f"{low} to under {high}"
-            if low and high
-            else f"{low} or more"
-            if low
-            else f"under {high}"
-        )
+        if low and high:
+            return f"{low} to under {high}"
+        return f"{low} or more" if low else f"under {high}"
 
     edges = np.append(starts, len(distinct))
     names = [name(*ends) for ends in pairwise(edges.tolist())]

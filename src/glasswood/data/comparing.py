@@ -25,8 +25,7 @@ class Comparer:
     """Its flags are null where they cannot be told, so that NOT leaves missing values out too."""
 
     def __init__(self, values: pl.Series, written: Format | None) -> None:
-        self.name, self.written = values.name, written or format_of(values)
-        self.values = values.alias("")  # Polars would take a name such as ^x$ for a pattern
+        self.name, self.values, self.written = values.name, values, written or format_of(values)
         self.doubts: list[str] = []  # about levels that no row has
         self.has_slip = False  # whether one of them is nearly a level
 

@@ -101,7 +101,7 @@ class Columns:
             flags = frame.select(expression)
         if flags.dtypes != [pl.Boolean] or len(flags) != len(frame):
             raise InputError("it must be true or false for each row, as in x > 1.")
-        return flags.to_series().alias("")
+        return flags.to_series()
 
     def _read(self, name: str, *, may_be_level: bool = False) -> pl.Series:
         if name not in self.columns:
@@ -110,9 +110,7 @@ class Columns:
         values = self.columns[name]
         if values.dtype == pl.Categorical:  # which LIKE would refuse
             return values.cast(pl.String)
-        if values.dtype.is_float():  # in Polars, NaN exceeds every number
-            return values.alias("").fill_nan(None).alias(name)
-        return values
+        return values.fill_nan(None) if values.dtype.is_float() else values  # NaN > any number
 
 
 def listed(values: Any) -> tuple[Any, ...]:

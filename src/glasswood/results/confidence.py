@@ -61,22 +61,18 @@ class Confidence(Result):
         table = self.table[drawn]
         errors = table.get_column(f"{source}_se", default=None)
         by = " and ".join(it for it in self.label_names if it != "segment")
+        by += f" (the {MOST_DRAWN} largest groups)" * (len(drawn) < len(sizes))
+        has_stress = show == "error" and any(self.stand_out)
+        usual = "all rows", self.overall[source]
         return draw_groups(
             ax,
             [self.names[it] for it in drawn],
             [counted(int(sizes[it]), "row") for it in drawn],
             table[source].fill_null(0).to_list(),
             None if errors is None else errors.fill_null(0).to_list(),
-            stressed=[
-                self.stand_out[it] or show != "error" or not any(self.stand_out) for it in drawn
-            ],
-            mark=("promised", self.coverage)
-            if show == "covered"
-            else ("all rows", self.overall[source]),
-            labels=(
-                labels[show],
-                by + f" (the {MOST_DRAWN} largest groups)" * (len(drawn) < len(sizes)),
-            ),
+            stressed=[self.stand_out[it] or not has_stress for it in drawn],
+            mark=("promised", self.coverage) if show == "covered" else usual,
+            labels=(labels[show], by),
             is_share=self._is_share(source),
         )
 

@@ -1,16 +1,14 @@
 """Where can the model be trusted?"""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from glasswood.analysis.confidence import confidence
-from glasswood.forest.intervals import check_share
 from glasswood.results.confidence import Confidence
-from glasswood.study.predicting import Predicting
+from glasswood.study.core import Core
 
 
-class Doubting(Predicting):
+class Doubting(Core):
     def confidence(
         self,
         by: str | Sequence[str] | None = None,
@@ -28,9 +26,4 @@ class Doubting(Predicting):
             coverage: That of the intervals. None leaves them out, and so needs no calibration.
             groups: The most levels or ranges of each column.
         """
-        bounds = None
-        if coverage is not None:
-            coverage = check_share("coverage", coverage)
-            if self.classes is None and self._calibrated.calibration:
-                bounds = partial(self._calibrated.bounds, coverage=coverage)
-        return confidence(self._case.where(where), by, groups, coverage, bounds)
+        return confidence(self._case.where(where), by, groups, coverage)
