@@ -228,6 +228,17 @@ def test_ones_own_groups_replace_those_that_are_found(twinned):
         assert listed.headline.startswith("region (with colour) matters most")
 
 
+@pytest.mark.parametrize("drop_first", [False, True])
+def test_the_users_one_hot_columns_are_one_category_but_rare_flags_are_not(drop_first):
+    random = np.random.default_rng(0)
+    flags = {f"word_{at}": random.random(len(SALES)) < 0.004 for at in range(30)}
+    table = SALES.with_columns(**flags).to_dummies(["region", "colour"], drop_first=drop_first)
+    result = gw.Study(table, "price", n_estimators=5).importance()
+    sizes = dict(result.table["group"].drop_nulls().value_counts().iter_rows())
+    whole = {"region (3 columns)": 3, "colour (2 columns)": 2}
+    assert sizes == ({"region (2 columns)": 2} if drop_first else whole)
+
+
 def test_a_derived_column_is_ranked_apart_from_its_sources_and_a_note_says_so():
     study = gw.Study(SALES, "price", derive={"odd": "size % 2"}, n_estimators=5)
     assert "groups=[['odd', 'size']]" in study.importance().notes[-1]

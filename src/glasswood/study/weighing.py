@@ -36,7 +36,7 @@ class Weighing(Core):
                 share of the fall in "impurity"; or the mean size of its "contribution".
             on: Shuffle "validation" or "out-of-bag" rows. "auto" takes the first, unless they are
                 under 500 and held out at random.
-            groups: Columns to measure together: near-duplicates, none (False), or one's own.
+            groups: Columns to measure together. True finds near-duplicates and one-hot sets.
             apart: Rank each part of a date, and each feature that `one_hot` made.
             levels: Rank the levels of these columns, or with True of every category.
             where: Only the rows that meet this condition, such as "YearMade > 1930".

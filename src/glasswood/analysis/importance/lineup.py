@@ -1,18 +1,22 @@
 """What is ranked: the user's columns, in groups or in parts."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.importance.indicators import one_hot_sets
 from glasswood.analysis.importance.rises import Estimates, Floats, Numbers
 from glasswood.analysis.likeness import near_duplicates
 from glasswood.analysis.phrases import series
 from glasswood.data.encoding.options import is_several, several
 from glasswood.data.encoding.schema import Schema
 from glasswood.errors import InputError
+
+Named: TypeAlias = list[tuple[str | None, tuple[str, ...]]]
+"""Groups of columns. One with no name is called after its members."""
 
 MOST_NAMED, LONGEST_NAME = 3, 50
 
@@ -22,7 +26,7 @@ class Subject(NamedTuple):
 
     columns: tuple[str, ...]
     features: Numbers
-    name: str | None = None  # of a part of a column, or the user's own for a group
+    name: str | None = None  # of a part of a column, or of a group that has its own
 
 
 class Lineup(NamedTuple):
@@ -36,11 +40,11 @@ class Lineup(NamedTuple):
     def of(cls, case: Case, groups: Any, *, apart: bool = False) -> Self:
         schema, every = case.schema, np.arange(case.validation.features.shape[1])
         features = {name: every[span] for name, span in schema.features_of.items()}
-        named: list[tuple[str | None, tuple[str, ...]]] = []
+        named: Named = []
         if not isinstance(groups, bool | np.bool_ | None):
             named = given_groups(schema, groups)
         elif groups and not apart:
-            named = [(None, columns) for columns in near_duplicates(case)]
+            named = found_groups(case)
         joint = [
             Subject(columns, np.concatenate([features[it] for it in columns]), name)
             for name, columns in named
@@ -101,7 +105,15 @@ def joined(columns: list[str]) -> str:
     return name if is_short else f"{first} (with {len(others):,} more)"
 
 
-def given_groups(schema: Schema, groups: Any) -> list[tuple[str | None, tuple[str, ...]]]:
+def found_groups(case: Case) -> Named:
+    """To shuffle one of a set of one-hot columns would give rows two levels, or none."""
+    sets = one_hot_sets(case)
+    taken = {column for _, columns in sets for column in columns}
+    alike = (tuple(it for it in group if it not in taken) for group in near_duplicates(case))
+    return [*sets, *((None, columns) for columns in alike if len(columns) > 1)]
+
+
+def given_groups(schema: Schema, groups: Any) -> Named:
     if not is_several(groups):
         raise InputError(
             "groups must be True, False, a list such as [['x', 'y'], ['a', 'b']], or a mapping "

@@ -131,11 +131,9 @@ def on_groups(table: pl.DataFrame, *, are_found: bool) -> list[str]:
     listed = [series(columns, most=6) for columns in list(members.values())[:MOST_LISTED]]
     if len(members) > MOST_LISTED:
         listed.append(f"and {counted(len(members) - MOST_LISTED, 'more group')}")
-    why = (
-        "Columns that say nearly the same would hide each other, so they" if are_found else "These"
-    )
+    which = "Columns that say nearly the same, or spell one category," if are_found else "These"
     return [
-        f"{why} are measured together: {'; '.join(listed)}. In .table, each has its group's "
+        f"{which} are measured together: {'; '.join(listed)}. In .table, each has its group's "
         "importance, and its own under alone."
     ]
 
