@@ -3,7 +3,11 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.inspection import permutation_importance
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from tables import sales, scores, shops
 
 import glasswood as gw
@@ -58,11 +62,11 @@ def every_swap(case, rows, features):
 @pytest.mark.parametrize("is_plain", [False, True])
 @pytest.mark.parametrize("task", TASKS)
 def test_enough_repeats_give_the_mean_over_every_pair_of_rows(task, is_plain, monkeypatch):
-    monkeypatch.setattr(shuffling, "CELLS_PER_BLOCK", 30_000)
+    monkeypatch.setattr(shuffling, "CELLS_PER_BLOCK", 10_000)
     table, options, error = TASKS[task]
     case, rows = gw.Study(table, "price", n_estimators=8, **options)._case, np.arange(40)
     sets = [np.arange(span.start, span.stop) for span in case.schema.features_of.values()]
-    sets.append(np.concatenate(sets[1:3]))
+    sets[1:3] = [np.concatenate(sets[1:3])]
     probe = Probe(case.probe.predictor) if is_plain else case.probe
     found = Shuffles(probe, case.target, Sample(case.validation, rows), 99).of_sets(sets)
     for features, value in zip(sets, found.values, strict=True):
@@ -84,21 +88,52 @@ def test_the_planted_order_is_found_in_the_users_columns(study):
     assert result.headline.startswith("size matters most for predicting price, ahead of region")
 
 
-def test_scikit_learn_finds_the_same_importances():
-    table = shops(40).drop("day")
-    study = gw.Study(table[:300], "sales", validation=table[300:], n_estimators=10)
-    X, y = table.drop("sales").cast(pl.Float64).to_numpy(), table["sales"].to_numpy()
-    same = gw.RandomForestRegressor(10, min_samples_leaf=3, max_features="auto", random_state=0)
-    theirs = permutation_importance(
-        same.fit(X[:300], y[:300]),
-        X[300:],
-        y[300:],
-        scoring="neg_root_mean_squared_error",
-        n_repeats=60,
-        random_state=0,
-    )
-    expected = dict(zip(table.columns, theirs.importances_mean, strict=False))
-    assert by_name(study.importance(repeats=60)) == pytest.approx(expected, rel=0.03, abs=0.15)
+def adopted(kind, has_training):
+    """y = 3a + b, and c does nothing."""
+    random = np.random.default_rng(0)
+    X = pl.DataFrame(random.normal(size=(700, 3)), ["a", "b", "c"]).to_pandas()
+    y = 3 * X["a"] + X["b"] + random.normal(0, 0.3, 700)
+    model = make_pipeline(StandardScaler(), LinearRegression())
+    if kind == "forest":
+        model = RandomForestRegressor(10, random_state=0)
+    model.fit(X[:400], y[:400])
+    train = (X[:400], y[:400]) if has_training else None
+    return gw.Study.from_model(model, X[400:], y[400:], train=train), model, X[400:], y[400:]
+
+
+@pytest.mark.parametrize("kind", ["forest", "pipeline"])
+def test_scikit_learn_finds_the_same_importances(kind):
+    study, model, X, y = adopted(kind, has_training=False)
+    options = {"scoring": "neg_root_mean_squared_error", "n_repeats": 20, "random_state": 0}
+    expected = permutation_importance(model, X, y, **options).importances_mean
+    found = study.importance(repeats=60).table["importance"]
+    np.testing.assert_allclose(found, expected, rtol=0.03, atol=0.005)
+    assert study.importance(method="contribution").table["column"].to_list() == ["a", "b", "c"]
+    if kind == "forest":
+        found = study.importance(method="impurity").table["importance"]
+        np.testing.assert_allclose(found, model.feature_importances_)
+
+
+@pytest.mark.parametrize("kind", ["forest", "pipeline"])
+def test_another_model_is_refitted_if_its_training_rows_are_given(kind):
+    study = adopted(kind, has_training=True)[0]
+    assert study.importance(method="drop").leaders == ["a", "b"]
+    assert study.stability(2).is_stable
+
+
+@pytest.mark.parametrize(
+    ("has_training", "ask", "message"),
+    [
+        (False, lambda study: study.importance(method="drop"), "drop.* train="),
+        (False, lambda study: study.importance(on="out-of-bag"), "out-of-bag.* train="),
+        (False, lambda study: study.stability(), "stability.* train="),
+        (True, lambda study: study.importance(method="impurity"), "impurity.* trees"),
+        (True, lambda study: study.importance(on="out-of-bag"), "needs a forest"),
+    ],
+)
+def test_what_another_model_lacks_is_named(has_training, ask, message):
+    with pytest.raises(gw.InputError, match=message):
+        ask(adopted("pipeline", has_training)[0])
 
 
 def test_out_of_bag_rows_are_predicted_by_the_trees_that_did_not_see_them():
@@ -207,7 +242,7 @@ def test_the_targets_scale_does_not_matter(scale):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_near_duplicates_do_not_hide_each_other(twinned, method):
-    result, singly = (twinned.importance(method=method, groups=it) for it in (True, False))
+    result, singly = (twinned.importance(None, 1, method, groups=it) for it in (True, False))
     assert sorted(result.table["column"][:3]) == ["area", "size", "volume"]
     assert result.table["importance"][:3].n_unique() == 1
     assert result.table["group"].is_null().to_list() == [False] * 3 + [True] * 3
@@ -284,6 +319,12 @@ def test_dropping_costs_what_the_column_explained(study):
     assert result.leaders == ["size", "region", "sold"]
 
 
+def test_the_luck_of_a_refit_is_not_taken_for_a_columns_worth():
+    studies = (gw.Study(SALES, "price", n_estimators=5, seed=seed) for seed in range(8))
+    for study in studies:
+        assert "colour" not in study.importance(method="drop").leaders
+
+
 def test_impurity_is_the_estimators_and_carries_a_warning():
     table = sales(400)
     study = gw.Study(table, "price", validation=SALES[:20], n_estimators=10)
@@ -344,9 +385,9 @@ def test_equal_columns_are_called_equal_and_their_order_does_not_repeat():
 @pytest.mark.parametrize(
     ("ranks", "words"),
     [
-        ([[1, 1, 1], [2, 2, 2], [3, 3, 3]], "repeats: a, b and c lead, in that order, in all 2"),
-        ([[1, 1, 1], [2, 3, 2], [3, 2, 3]], "a comes first in all 2 refits, but b and c swap"),
-        ([[1, 2, 1], [2, 1, 2], [3, 9, 3]], "partly repeats: a and b lead in all 2 refits, but"),
+        ([[1, 1, 1], [2, 2, 2], [3, 3, 3]], "repeats: a, b and c lead, in that order, in both"),
+        ([[1, 1, 1], [2, 3, 2], [3, 2, 3]], "a comes first in both refits, but b and c swap"),
+        ([[1, 2, 1], [2, 1, 2], [3, 9, 3]], "partly repeats: a and b lead in both refits, but"),
         ([[1, 1, 1], [2, 7, 2], [3, 2, 3]], "but b takes places from 2 to 7"),
         ([[1, 8, 1], [2, 1, 2], [3, 2, 3]], "does not repeat: a takes places from 1 to 8"),
     ],

@@ -8,7 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from glasswood.plots.growth import as_growth
-from glasswood.plots.style import ACCENT, INK, MUTED, PALETTE, RULE, canvas, label, tick_format
+from glasswood.plots.style import (
+    ACCENT,
+    INK,
+    LABEL_WIDTH,
+    MUTED,
+    PALETTE,
+    RULE,
+    canvas,
+    label,
+    tick_format,
+)
 from glasswood.wording import percent, rounded
 
 LABEL_ROOM = 0.2
@@ -66,7 +76,8 @@ def draw_bars(
         ax.xaxis.set_major_formatter(tick_format(is_share=is_share))
         if is_log:
             mark_growth(ax)
-        ax.set_xlabel(label(axis_label, 60), color=INK)
+        taken = min(LABEL_WIDTH, max(map(len, names)))
+        ax.set_xlabel(label(axis_label, min(60, 80 - taken)), color=INK)
         ax.grid(axis="x", color=RULE)
     return ax
 

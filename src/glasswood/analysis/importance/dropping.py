@@ -15,11 +15,13 @@ from glasswood.wording import counted
 MOST_ROWS, MOST_TREES = 50_000, 40
 """Of a refit, since there are many."""
 
+SPARES = 4
+
 
 def by_dropping(case: Case, subjects: Sequence[Subject], sample: Sample, repeats: int) -> Estimates:
-    """Each refit is set against one that has every column, and the same rows and seed."""
+    """Refits are set against several that have every column, which show what a seed alone does."""
     rows, features = case.sample(case.training.rows.size, MOST_ROWS), sample.features
-    yardstick, seeds = Yardstick.of(case.target, sample.targets), seeds_for(case, repeats)
+    yardstick, seeds = Yardstick.of(case.target, sample.targets), seeds_for(case, repeats + SPARES)
 
     def squares(without: Sequence[str], seed: int) -> Floats:
         model = case.refit(rows, without=without, seed=seed, most_trees=MOST_TREES)
@@ -29,13 +31,17 @@ def by_dropping(case: Case, subjects: Sequence[Subject], sample: Sample, repeats
     if isinstance(case.probe, ForestProbe):
         is_used = case.probe.forest.used_features()
     dropped = [at for at, subject in enumerate(subjects) if is_used[subject.features].any()]
-    intact = {seed: squares((), seed) for seed in seeds}
-    rises = np.zeros((len(features), len(subjects)))
-    for at, seed in tracked(product(dropped, seeds), len(dropped) * repeats, "Refitting"):
-        rises[:, at] += (squares(subjects[at].columns, seed) - intact[seed]) / repeats
-    means = rises.mean(axis=0)
-    found = Rises(np.mean(list(intact.values()), axis=0), means, rises - means)
-    return found.estimates(sample, yardstick)
+    jobs = [*product([None], seeds), *product(dropped, seeds[:repeats])]
+    intact, rises = [], np.zeros((len(features), len(subjects)))
+    for at, seed in tracked(jobs, len(jobs), "Refitting"):
+        if at is None:
+            intact.append(squares((), seed))
+        else:
+            rises[:, at] += squares(subjects[at].columns, seed) - np.mean(intact, axis=0)
+    rises /= repeats
+    means, wobble = rises.mean(axis=0), np.zeros(len(subjects))
+    wobble[dropped] = np.mean(intact, axis=1).std(ddof=1) * np.sqrt(1 / repeats + 1 / len(seeds))
+    return Rises(np.mean(intact, axis=0), means, rises - means, wobble).estimates(sample, yardstick)
 
 
 def seeds_for(case: Case, count: int) -> list[int]:

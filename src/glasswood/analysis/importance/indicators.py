@@ -24,7 +24,7 @@ def one_hot_sets(case: Case) -> list[tuple[str, tuple[str, ...]]]:
     for run in exclusive_runs(case.schema, features):
         counts, names = np.array(list(run.values())), tuple(run)
         if (counts.sum() ** 2 - counts @ counts) / (2 * len(features)) >= FEWEST_MISSED:
-            stem = commonprefix(names).rstrip("0123456789 _=.-")
+            stem = commonprefix(names).rstrip("0123456789 _=.-")  # noqa: RUF071 (not paths)
             found.append((f"{stem or names[0]} ({len(names):,} columns)", names))
     return found
 

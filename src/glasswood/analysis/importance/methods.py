@@ -1,7 +1,10 @@
 """The ways to measure importance, each with what it needs and what to bear in mind."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.importance import dropping
@@ -12,6 +15,7 @@ from glasswood.analysis.importance.samples import On, dealt, described, sample_f
 from glasswood.analysis.importance.shuffling import Shuffles
 from glasswood.analysis.importance.telling import on_certainty
 from glasswood.errors import InputError
+from glasswood.models.lacking import TRAINING_ROWS, TREES
 from glasswood.models.probes import ForestProbe
 from glasswood.wording import counted
 
@@ -40,7 +44,7 @@ def shuffles_for(case: Case, effort: Effort) -> Shuffles:
 
 def permutation(case: Case, lineup: Lineup, effort: Effort) -> Measured:
     shuffles = shuffles_for(case, effort)
-    found = shuffles.of_sets([it.features for it in lineup.subjects])
+    found = by_shuffling(shuffles, lineup)
     notes = on_shuffles(case, shuffles, found, "Each part" if lineup.is_apart else "Each column")
     if case.time in case.schema.features_of and shuffles.sample.voters is None:
         notes.append(
@@ -48,6 +52,17 @@ def permutation(case: Case, lineup: Lineup, effort: Effort) -> Measured:
             "not show here."
         )
     return Measured(found, notes)
+
+
+def by_shuffling(shuffles: Shuffles, lineup: Lineup) -> Estimates:
+    """The members of groups need a second pass. Their own figures rank nothing, so it is brief."""
+    sets, ranked = [it.features for it in lineup.subjects], np.unique(lineup.standing_for)
+    found = shuffles.of_sets([sets[at] for at in ranked])
+    if not len(members := np.setdiff1d(np.arange(len(sets)), ranked)):
+        return found
+    brief = replace(shuffles, repeats=max(1, shuffles.repeats // REPEATS))
+    found = found.plus(brief.of_sets([sets[at] for at in members]))
+    return found.take(np.concatenate([ranked, members]).argsort())
 
 
 def on_shuffles(case: Case, shuffles: Shuffles, found: Estimates, what: str) -> list[str]:
@@ -62,7 +77,7 @@ def on_shuffles(case: Case, shuffles: Shuffles, found: Estimates, what: str) -> 
 
 def drop(case: Case, lineup: Lineup, effort: Effort) -> Measured:
     if not case.has_training:
-        raise InputError("method='drop' refits, so it needs training rows. Give from_model train=.")
+        raise InputError(f"importance(method='drop') needs {TRAINING_ROWS}.")
     if lineup.is_apart:
         raise InputError("method='drop' leaves out whole columns. Use apart with another method.")
     sample = dealt(case, case.validation, effort.rows or ROWS)
@@ -70,14 +85,15 @@ def drop(case: Case, lineup: Lineup, effort: Effort) -> Measured:
     notes = [
         f"The model was fitted again without each column, and judged on {described(case, sample)}. "
         f"{dropping.refit_note(case, min(case.training.rows.size, dropping.MOST_ROWS))}",
-        "A column scores nothing if the others can stand in for it.",
+        "A column scores nothing if the others can stand in for it. The errors allow for what "
+        "another seed alone would change.",
     ]
     return Measured(found, notes + on_certainty(case, sample, found))
 
 
 def impurity(case: Case, lineup: Lineup, effort: Effort) -> Measured:
     if not isinstance(case.probe, ForestProbe):
-        raise InputError("method='impurity' needs a forest or a tree. Use method='permutation'.")
+        raise InputError(f"importance(method='impurity') needs {TREES}, or another method.")
     if case.condition:
         raise InputError(
             "method='impurity' is counted as the trees grow, on all their rows. To look at some "

@@ -90,6 +90,12 @@ class Estimates(NamedTuple):
         by_chance = None if self.by_chance is None else self.by_chance[chosen]
         return type(self)(self.values[chosen], self.errors[chosen], by_chance, self.intact)
 
+    def plus(self, other: Self) -> Self:
+        """Its sets after these, for the same model and rows."""
+        pairs: list[Any] = list(zip(self[:3], other[:3], strict=True))
+        values, errors, by_chance = (np.concatenate(pair) for pair in pairs)
+        return type(self)(values, errors, by_chance, self.intact)
+
     @property
     def are_clear(self) -> NDArray[np.bool_]:
         assert self.by_chance is not None
@@ -117,6 +123,7 @@ class Rises(NamedTuple):
     intact: Floats  # (rows,)
     means: Floats  # (sets,)
     pulls: Floats  # (rows, sets)
+    wobble: Floats | float = 0  # a further standard error of the means, which no row accounts for
 
     def estimates(self, sample: Sample, yardstick: Yardstick) -> Estimates:
         clusters, before = sample.clusters, self.intact.mean()
@@ -124,16 +131,17 @@ class Rises(NamedTuple):
         slopes, intact = yardstick.slope(after), yardstick.error(before)
         pulls = np.outer(self.intact - before, slopes - yardstick.slope(before))
         pulls += self.pulls * slopes
+        errors = np.hypot(standard_errors(pulls, clusters).max(axis=0), self.wobble * slopes)
         by_chance = self._by_chance(clusters)
         return Estimates(
             yardstick.unit * (yardstick.error(after) - intact),
-            yardstick.unit * standard_errors(pulls, clusters).max(axis=0),
+            yardstick.unit * errors,
             yardstick.unit * (yardstick.error(before + by_chance) - intact),
             yardstick.unit * float(intact),
         )
 
     def _by_chance(self, clusters: Numbers) -> Floats:
-        errors = standard_errors(self.pulls, clusters)
+        errors = np.hypot(standard_errors(self.pulls, clusters), self.wobble)
         risk = FALSE_ALARMS / max(FEWEST_TESTS, int(np.count_nonzero(errors[0])))
         usual = -stdtrit(max(clusters.max() + 1, FEWEST_CLUSTERS) - 1, risk) * errors.max(axis=0)
         gross = np.maximum(BEYOND_DOUBT * self.intact.mean(), NO_FLUKE * errors[0])

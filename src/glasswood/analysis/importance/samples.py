@@ -7,6 +7,7 @@ import numpy as np
 from glasswood.analysis.case import Case
 from glasswood.analysis.importance.rises import Sample
 from glasswood.errors import InputError
+from glasswood.models.lacking import TRAINING_ROWS
 from glasswood.models.learner import Part
 from glasswood.wording import counted
 
@@ -20,7 +21,7 @@ FEWEST_VOTERS = 5
 def sample_for(case: Case, rows: int, on: On) -> Sample:
     if on == "out-of-bag":
         if not case.has_training:
-            raise InputError("on='out-of-bag' needs the training rows. Give from_model train=.")
+            raise InputError(f"importance(on='out-of-bag') needs {TRAINING_ROWS}.")
         if (sample := out_of_bag(case, rows, 0)) is None:
             raise InputError(
                 "on='out-of-bag' needs a forest whose trees are known to have left some rows out, "

@@ -17,6 +17,7 @@ from glasswood.analysis.importance.rises import (
 )
 from glasswood.data.target import Target
 from glasswood.forest.altering import Block
+from glasswood.forest.threads import pieces
 from glasswood.models.probes import ForestProbe, Probe
 from glasswood.progress import tracked
 
@@ -39,7 +40,7 @@ class Shuffles:
     repeats: int
 
     def of_sets(self, sets: Sequence[Numbers]) -> Estimates:
-        """The features of a set are shuffled together. Sets may overlap."""
+        """The features of a set are shuffled together. No feature is in two sets."""
         found = self._empty(len(sets))
         for rows, batch, rises in self._rises(sets, found.intact):
             self._add(found, rows, batch, rises)
@@ -84,7 +85,7 @@ class Shuffles:
     ) -> Iterator[tuple[slice, Numbers, Floats]]:
         """Yields some rows, the numbers of some sets, and (rows, sets, repeats). Fills `intact`."""
         spans, blocks = zip(*self._blocks(), strict=True)
-        batches, actual = list(self._batches(sets)), self.sample.targets
+        batches, actual = self._batches(sets), self.sample.targets
         jobs = (
             (rows, batch, predicted)
             for batch in batches
@@ -114,20 +115,11 @@ class Shuffles:
         turns = np.arange(1, min(self.repeats + 1, n_rows))
         return (np.arange(n_rows) + turns[:, None]) % n_rows
 
-    def _batches(self, sets: Sequence[Numbers]) -> Iterator[list[int]]:
-        """Of sets that share no feature, and whose predictions fit in memory together."""
-        n_rows = len(self.sample.numbers)
-        cells = min(n_rows, BLOCK_ROWS) * self.repeats * self.target.n_outputs
-        batch: list[int] = []
-        taken: set[int] = set()
-        for at in self._worth_shuffling(sets):
-            features = sets[at].tolist()
-            if batch and (len(batch) * cells >= CELLS_PER_BLOCK or not taken.isdisjoint(features)):
-                yield batch
-                batch, taken = [], set()
-            batch.append(at)
-            taken.update(features)
-        yield batch
+    def _batches(self, sets: Sequence[Numbers]) -> list[list[int]]:
+        """Of sets whose predictions fit in memory together."""
+        cells = min(len(self.sample.numbers), BLOCK_ROWS) * self.repeats * self.target.n_outputs
+        chosen, size = self._worth_shuffling(sets), max(1, CELLS_PER_BLOCK // cells)
+        return [chosen[piece] for piece in pieces(len(chosen), size)] or [[]]
 
     def _worth_shuffling(self, sets: Sequence[Numbers]) -> list[int]:
         """Less those that no tree reads, unless finding them would take longer than it saves."""

@@ -15,6 +15,7 @@ from glasswood.analysis.importance.samples import training_rows_judge_better
 from glasswood.analysis.importance.shuffling import Shuffles
 from glasswood.analysis.phrases import series
 from glasswood.errors import InputError, check_count
+from glasswood.models.lacking import TRAINING_ROWS, Lacking
 from glasswood.models.probes import probe_of
 from glasswood.progress import tracked
 from glasswood.results.ranking import bars_of
@@ -28,7 +29,7 @@ def stability(case: Case, refits: int, rows: int, groups: Any) -> Stability:
     check_count("refits", refits, least=2)
     check_count("rows", rows, least=2)
     if not case.has_training:
-        raise InputError("stability refits, so it needs training rows. Give from_model train=.")
+        raise Lacking(TRAINING_ROWS)
     lineup = Lineup.of(case, groups)
     table = lineup.table(permutation(case, lineup, Effort(rows)).estimates)
     subject_of = dict(zip(case.schema.names, lineup.standing_for, strict=True))
@@ -81,7 +82,8 @@ def verdict(names: list[str], ranks: Numbers, n_ranked: int) -> tuple[bool, str]
     if not names:
         return False, "No column clearly matters, so there is no ranking to repeat."
     rest = ", and no other column clearly matters" * (len(names) < min(TOP, n_ranked))
-    names, ranks, always = names[:TOP], ranks[:TOP], f"in all {ranks.shape[1] - 1} refits"
+    names, ranks, n_refits = names[:TOP], ranks[:TOP], ranks.shape[1] - 1
+    always = "in both refits" if n_refits == 2 else f"in all {n_refits} refits"
     places = np.arange(1, len(names) + 1)
     is_fixed = (ranks == places[:, None]).all(axis=1)
     n_fixed = [*is_fixed, False].index(False)
