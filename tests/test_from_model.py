@@ -254,6 +254,33 @@ def test_values_that_were_not_among_the_validation_rows_reach_it_too(first):
     pd.testing.assert_frame_equal(seen, X, check_exact=True)
 
 
+def test_the_schema_encodes_later_levels_as_the_case_does():
+    X = awkward_frame()
+    case = from_model(Recorder(), X[:2], [0, 1])._case
+    frame, features, _ = case.encode(X)
+    np.testing.assert_array_equal(case.schema.features(frame), features)
+
+
+def test_every_kind_of_column_can_be_analysed():
+    X = pd.concat([awkward_frame()] * 10, ignore_index=True)
+    y = np.arange(len(X)) % 4
+    study = from_model(model := Recorder(), X, y, train=(X, y))
+    assert not study.importance(repeats=1).table["importance"].to_numpy().any()
+    for name in study._case.schema.names:
+        if name not in ("empty", "*"):
+            assert not study.dependence(name).table["mean"].to_numpy().any()
+            assert model.given.dtypes.equals(X.dtypes)
+
+
+def test_making_a_study_asks_the_model_nothing_and_later_changes_do_not_show():
+    X, model = pd.DataFrame({"a": [1.0, 2.0]}), Recorder()
+    study = from_model(model, X, [0, 1])
+    assert not hasattr(model, "given")
+    X["a"] = 0.0
+    study.score()
+    assert model.given["a"].tolist() == [1, 2]
+
+
 def test_a_polars_frame_reaches_the_model_just_as_it_was():
     X = pl.DataFrame(
         {
@@ -441,7 +468,9 @@ def test_bad_input_is_refused_with_its_cause():
         ("40 rows, but y has 39", (ridge, frame, y[1:]), {}),
         ("rows and columns", (ridge, frame[:0], y[:0]), {}),
         ("lacks 'b'", (ridge, frame[["a"]], y), {}),
-        ("has 1 columns, but the model takes 2", (logistic, X[:, :1], y), {}),
+        ("has 1 column, but the model takes 2", (logistic, X[:, :1], y), {}),
+        ("lacks 'b'", (gw.DecisionTreeRegressor().fit(frame, y), frame[["a"]], y), {}),
+        ("sample of its rows", (ridge, sparse.eye(20_000), y), {}),
         ("no column 'c'", (ridge, frame, "c"), {}),
         ("X has no names", (ridge, X, "c"), {}),
         ("No row has", (ridge, frame, np.full(40, np.nan)), {}),
@@ -503,7 +532,7 @@ def test_every_verb_answers_or_refuses_by_name(kind, has_training, tmp_path):
             assert isinstance(answer, gw.Result | np.ndarray | gw.Study)
             assert "forest" not in getattr(answer, "headline", "")
             answered.add(name)
-    assert answered >= {"score", "predict"}
+    assert answered >= {"score", "predict", "components", "importance", "explain"}
     assert answered.isdisjoint({"backtest", "tune", "save", "refit", "splits", "unseal"})
 
 

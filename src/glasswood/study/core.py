@@ -21,6 +21,7 @@ from glasswood.data.target import Task
 from glasswood.errors import InputError, check_count, check_keywords
 from glasswood.estimators.forests import RandomForestClassifier
 from glasswood.estimators.parameters import check_flag
+from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.keys import named_keys
 from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
 from glasswood.models.options import ModelOptions, learner_for
@@ -114,11 +115,10 @@ class Core:
             seed: Fixes every sample.
         """
         seed, is_log = check_count("seed", seed, least=0), check_flag("log_target", log_target)
+        adopted = Adopted.of(fitted, X_valid, y_valid, train, seed, is_log=is_log)
         study = cls.__new__(cls)
-        study._case = AdoptedCase.around(fitted, X_valid, y_valid, train, seed, is_log=is_log)
-        study._files = files_among(
-            [X_valid, *(train if isinstance(train, tuple | list) else [train])]
-        )
+        study._case = AdoptedCase.around(adopted)
+        study._files = files_among([adopted.valid.path, adopted.train and adopted.train.path])
         return study
 
     @cached_property

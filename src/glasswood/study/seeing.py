@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from glasswood.analysis.adopted import AdoptedCase, adopted_tree, validation_components
 from glasswood.analysis.boundary import Others, boundary
 from glasswood.analysis.component_views import Components
 from glasswood.analysis.components import components_of
@@ -28,7 +29,10 @@ class Seeing(Core):
         image: tuple[int, ...] | None = None,
     ) -> Components:
         """The principal components of the training rows. `gw.components` describes the options."""
-        return components_of(self._case, n_components, standardise, one_hot, image)
+        options = n_components, standardise, one_hot, image
+        if isinstance(self._case, AdoptedCase) and not self._case.has_training:
+            return validation_components(self._case, *options)
+        return components_of(self._case, *options)
 
     def tree(
         self,
@@ -41,8 +45,11 @@ class Seeing(Core):
         """A small tree fitted on the training rows, with at least `min_rows` in each leaf.
 
         It does without text of over `most_levels` levels. With `member`, it is instead the top of
-        the forest's tree of that number, counted from 0.
+        the forest's tree of that number, counted from 0. After `from_model`, it is always one of
+        the model's own trees.
         """
+        if isinstance(self._case, AdoptedCase) and min_rows is None:
+            return adopted_tree(self._case, depth, member)
         if member is None:
             return small_tree(self._case, depth, min_rows, most_levels)
         if min_rows is not None:

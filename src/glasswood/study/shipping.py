@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from glasswood.analysis.summary import summary
 from glasswood.files import check_destination, whole_file
-from glasswood.models.adopting.adopted import Borrowed
+from glasswood.models.adopting.borrowed import Borrowed
 from glasswood.models.lacking import Lacking, refusing_by_name
 from glasswood.models.model import Model
 from glasswood.report.page import Report

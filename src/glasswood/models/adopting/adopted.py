@@ -1,6 +1,6 @@
 """A model that was fitted elsewhere, with the members that a Study's own fit has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.data.dataset import about
-from glasswood.data.encoding.schema import AS_WRITTEN, Encoded, Schema
+from glasswood.data.encoding.schema import AS_WRITTEN, Schema
 from glasswood.data.intake import Intake
 from glasswood.data.joining.joins import Joins
 from glasswood.data.target import Target
@@ -18,46 +18,19 @@ from glasswood.estimators.adapter import steps_of
 from glasswood.estimators.base import fingerprint
 from glasswood.forest.bags import Bags
 from glasswood.forest.spread import leaves_rows_out
+from glasswood.models.adopting.borrowed import Borrowed
 from glasswood.models.adopting.given import Given
-from glasswood.models.adopting.predictors import Blinded, Foreign, widened
-from glasswood.models.adopting.readers import Reader, reader_for
+from glasswood.models.adopting.predictors import Blinded, widened
+from glasswood.models.adopting.readers import reader_for
 from glasswood.models.adopting.sources import Lesson, Source, checked, source_of
 from glasswood.models.adopting.targets import is_nearer, target_of, with_strangers
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.group_mean import GroupMean
-from glasswood.models.lacking import OWN_FIT, TRAINING_ROWS, TREES, Lacking
+from glasswood.models.lacking import OWN_FIT, TRAINING_ROWS, Lacking
 from glasswood.models.learner import FOREST, MEAN, Part
 from glasswood.models.model import Featuriser, Model, Predictor, ThreadedForest
 
 ROWS_TO_TELL_SCALE = 200
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Borrowed(Model):
-    """Gives another model the methods of ours, as far as it can answer them."""
-
-    reader: Reader
-    _records = None
-
-    def encode(self, X: Any, options: Mapping[str, Any]) -> Encoded:
-        return self.reader.encode(X, self._reading(options))
-
-    def predict(self, X: Any, **options: Any) -> NDArray[Any]:
-        if isinstance(self.predictor, Foreign) and self.classes is not None:
-            return self.predictor.decide(self._features(X, options))
-        return super().predict(X, **options)
-
-    @property
-    def _forest(self) -> ThreadedForest:
-        if not isinstance(self.predictor, ThreadedForest):
-            raise Lacking(TREES)
-        return self.predictor
-
-    def _uncalibrated(self) -> InputError:
-        return Lacking(
-            "a model that has learnt its own errors. Glasswood's random forests do so as they are "
-            "fitted, and its other trees by calibrate(X, y)"
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,14 +41,12 @@ class Adopted:
     name: str  # of the kind of model
     own_target: Target  # with only the classes that the model knows
     target: Target
+    valid: Given = field(repr=False)
     train: Given | None = field(repr=False)
     seed: int
 
     @classmethod
-    def of(
-        cls, model: Any, X: Any, y: Any, train: Any, seed: int, *, is_log: bool
-    ) -> tuple[Self, Part]:
-        """With its validation rows."""
+    def of(cls, model: Any, X: Any, y: Any, train: Any, seed: int, *, is_log: bool) -> Self:
         model = checked(model)
         valid = Given.of(model, X, y)
         with about("training"):
@@ -85,11 +56,14 @@ class Adopted:
         name = f"{name} (target)" if name in reader.schema.features_of else name
         own = target_of(model, name, is_log=is_log)
         target = with_strangers(own, [it.y for it in (valid, train) if it])
-        kind = "Glasswood model" if isinstance(model, Model) else type(model).__name__
-        if len(steps := steps_of(model)) > 1:
-            kind += f" ending in {type(steps[-1]).__name__}"
-        adopted = cls(source_of(model, reader), kind, own, target, train, seed)
-        return adopted, adopted._encode(valid)
+        for table, given in ("", valid), ("training", train):
+            with about(table):
+                if given:
+                    given.check(reader, target)
+        adopted = cls(source_of(model, reader), name_of(model), own, target, valid, train, seed)
+        if is_log:
+            adopted.validation  # noqa: B018 (which refuses a y on the wrong scale)
+        return adopted
 
     @property
     def schema(self) -> Schema:
@@ -102,6 +76,10 @@ class Adopted:
     @property
     def has_training(self) -> bool:
         return self.train is not None
+
+    @cached_property
+    def validation(self) -> Part:
+        return self._encode(self.valid)
 
     @cached_property
     def training(self) -> Part:
@@ -117,9 +95,8 @@ class Adopted:
         if bags is None or not (self.has_training and leaves_rows_out(bags)):
             return None
         features = self.training.features
-        has_all = (
-            len(features) == bags.pool_size if bags.pool is None else len(features) > bags.pool[-1]
-        )
+        n_rows, pool = len(features), bags.pool
+        has_all = n_rows == bags.pool_size if pool is None else n_rows > pool[-1]
         return bags if has_all and fingerprint(features) == bags.fingerprint else None
 
     @cached_property
@@ -134,9 +111,7 @@ class Adopted:
 
     def model(self, using: str) -> Model:
         if using != FOREST:
-            raise Lacking(
-                f"using={FOREST!r}, which stands for the model. A baseline takes {OWN_FIT}"
-            )
+            raise Lacking(f"using={FOREST!r}, the model itself. A baseline takes {OWN_FIT}")
         return self._model
 
     @cached_property
@@ -193,3 +168,10 @@ class Adopted:
         return Borrowed(
             intake, featuriser, source.predictor(), self.own_target, reader=source.reader
         )
+
+
+def name_of(model: Any) -> str:
+    name, steps = type(model).__name__, steps_of(model)
+    if isinstance(model, Model):
+        return "Glasswood model"
+    return f"{name} ending in {type(steps[-1]).__name__}" if len(steps) > 1 else name

@@ -1,6 +1,7 @@
 """The few things that are done to a user's own table or column, whichever library holds it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -15,7 +16,11 @@ from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.sources import is_file
 from glasswood.errors import InputError, listing
-from glasswood.estimators.inputs import dense, framed_if_named, positional
+from glasswood.estimators.inputs import dense, framed_if_named, names_of, positional
+from glasswood.wording import counted
+
+MOST_SPARSE_CELLS = 250_000_000
+"""Analyses work on dense features, which at this size take 2 GB."""
 
 
 def is_pandas(it: Any) -> bool:
@@ -36,7 +41,34 @@ def as_table(X: Any, reading: ReadOptions) -> Any:
         X = as_array(X) if isinstance(X, list | tuple) else as_polars(X)
     if len(X.shape) not in (1, 2) or 0 in X.shape:
         raise InputError(f"X must have rows and columns, not the shape {X.shape}.")
+    if issparse(X) and math.prod(X.shape) > MOST_SPARSE_CELLS:
+        raise InputError(
+            f"The sparse X has the shape {X.shape}; a Study takes {MOST_SPARSE_CELLS:,} cells, "
+            "zeros included. Pass a sample of its rows."
+        )
     return X
+
+
+def check_columns(table: Any, names: Collection[str], *, by_name: bool) -> None:
+    if not (by_name and is_frame(table)):
+        check_width(table, len(names))
+    elif absent := sorted(set(names) - set(names_of(table))):
+        raise InputError(f"The table lacks {listing(absent)}, which the model was fitted on.")
+
+
+def check_width(table: Any, wanted: int) -> None:
+    if (width := math.prod(table.shape[1:])) != wanted:
+        raise InputError(
+            f"X has {counted(width, 'column')}, but the model takes {wanted:,}. Give those that it "
+            "was fitted on, in the same order."
+        )
+
+
+def as_it_stands(table: Any) -> Any:
+    """Columns that the user adds or replaces later do not show in it. No value is copied."""
+    if is_pandas(table):
+        return table.copy(deep=False)
+    return table.clone() if isinstance(table, pl.DataFrame) else table
 
 
 def as_array(rows: Sequence[Any]) -> NDArray[Any]:

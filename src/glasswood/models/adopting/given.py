@@ -14,7 +14,7 @@ from glasswood.errors import InputError, unknown_column
 from glasswood.estimators.inputs import names_of
 from glasswood.models.adopting import containers
 from glasswood.models.adopting.readers import Reader
-from glasswood.models.adopting.targets import as_column, encode_targets, read_like
+from glasswood.models.adopting.targets import as_column, check_targets, encode_targets, read_like
 from glasswood.models.learner import Part
 from glasswood.models.model import Model
 from glasswood.wording import counted
@@ -44,7 +44,7 @@ class Given(NamedTuple):
                 "for each row, in the same order."
             )
         values = read_like(model, values) if isinstance(model, Model) else values
-        return cls(table, values, X if is_path(X) else None)
+        return cls(containers.as_it_stands(table), values, X if is_path(X) else None)
 
     @classmethod
     def for_training(cls, model: Any, train: Any, name: str) -> Self:
@@ -55,6 +55,10 @@ class Given(NamedTuple):
                 "train must be a pair (X, y), or a table with a column named as the target is."
             )
         return cls.of(model, train, name)
+
+    def check(self, reader: Reader, target: Target) -> None:
+        reader.check(self.table)
+        check_targets(target, self.y)
 
     def encode(self, reader: Reader, target: Target) -> Part:
         """Less the rows with no target."""

@@ -1,7 +1,7 @@
 """A column that floats cannot hold as it is: text, dates, or numbers of too many digits."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,7 @@ from glasswood.data.dataset import end_to_end
 from glasswood.data.encoding.categories import TEXT
 from glasswood.data.encoding.columns import (
     CategoryColumn,
-    Column,
     DateColumn,
-    EmptyColumn,
     NumberColumn,
 )
 from glasswood.data.encoding.inverse import decode
@@ -25,12 +23,28 @@ from glasswood.data.reading.frames import from_values, is_gap
 from glasswood.models.adopting.containers import objects_like, take, without_rows
 
 
-class Glossary:
-    """Remembers which of the user's own values each feature value stands for.
+@dataclass(frozen=True)
+class Levels(CategoryColumn):
+    """A level that is first met later gets a number too, so that the model is given that level."""
 
-    A level that is first met later gets a number beyond the column's, so that the model is still
-    given that very level.
-    """
+    numbers: dict[Any, float] = field(default_factory=dict, compare=False, repr=False)
+
+    def admit(self, values: pl.Series) -> None:
+        for level in *self.levels, *plain(values.drop_nulls().unique(maintain_order=True)):
+            self.numbers.setdefault(level, float(len(self.numbers)))
+
+    def codes(self, values: pl.Series, exact: pl.Series | None = None) -> NDArray[np.float64]:
+        """By the exact spelling first, since levels may differ in nothing else."""
+        physical = self._comparable(values)
+        distinct = physical.drop_nulls().unique()
+        if distinct.is_empty() or not self.numbers.keys() >= set(distinct):
+            return super().codes(values, exact)
+        numbers = [self.numbers[level] for level in distinct]
+        return physical.replace_strict(distinct, numbers, default=None).to_numpy()
+
+
+class Glossary:
+    """Remembers which of the user's own values each feature value stands for."""
 
     def __init__(self, name: str, samples: list[Any]) -> None:
         """`samples` are this column of the validation table, and of any training table."""
@@ -43,17 +57,15 @@ class Glossary:
         self._is_text = any(is_text(it) or is_opaque(it, self._like) for it in typed)
         self._is_text |= all(it.dtype == pl.Null for it in typed)
         self.column = self._fit_levels(samples, typed[0]) if self._is_text else fit_scale(typed)
-        self._codes = {level: at for at, level in enumerate(getattr(self.column, "levels", ()))}
         for sample in samples:
             self.encode(sample)
 
     def encode(self, given: Any) -> tuple[pl.Series, NDArray[np.float64]]:
         """The column as analyses see it, and its feature."""
         values = self._typed(given)
-        if isinstance(self.column, CategoryColumn | EmptyColumn):
-            feature = self._numbered(values)
-        else:
-            feature = self.column.encode(values)[0].to_numpy()
+        if isinstance(self.column, Levels):
+            self.column.admit(values)
+        feature = self.column.encode(values)[0].to_numpy()
         found, firsts = np.unique(feature, return_index=True)
         is_alike = not any(isinstance(it, pl.Series) for it in (given, self._like))
         originals = take(given, firsts) if is_alike else self._as_objects(values[firsts])
@@ -69,17 +81,14 @@ class Glossary:
             originals = dict(zip(untried, made, strict=True)) | originals
         return take(objects_like(self._like, [originals[key] for key in wanted]), places)
 
-    def _fit_levels(self, samples: list[Any], first: pl.Series) -> Column:
+    def _fit_levels(self, samples: list[Any], first: pl.Series) -> Levels:
         found = set(end_to_end(list(map(self._typed, samples))).drop_nulls().unique())
         order = first.dtype.categories.to_list() if isinstance(first.dtype, pl.Enum) else []
         levels = (*(it for it in order if it in found), *sorted(found.difference(order)))
-        if not levels:
-            return EmptyColumn(self._name)
-        return CategoryColumn(self._name, levels, TEXT, is_ordered=bool(order))
+        return Levels(self._name, levels, TEXT, is_ordered=bool(order))
 
     def _typed(self, given: Any) -> pl.Series:
         if not self._is_text:
-            assert not isinstance(self.column, EmptyColumn)
             return narrowed(self.column.kind.convert(from_values(given).alias(self._name)))
         if holds_objects(given) and holds_objects(self._like):
             return pl.Series(self._name, list(map(self._label, given)), pl.String)
@@ -93,20 +102,13 @@ class Glossary:
             return None
         return f"{value} ({type(value).__name__})"
 
-    def _numbered(self, values: pl.Series) -> NDArray[np.float64]:
-        values = values.to_physical()
-        if (distinct := values.drop_nulls().unique(maintain_order=True)).is_empty():
-            return np.full(len(values), np.nan)
-        codes = [float(self._codes.setdefault(level, len(self._codes))) for level in distinct]
-        return values.replace_strict(distinct, codes, default=None).to_numpy()
-
     def _as_objects(self, values: pl.Series) -> list[Any]:
         if isinstance(self._like, pl.Series) and values.dtype.is_temporal():
             values = values.cast(self._like.dtype).to_physical()  # Python's types lose nanoseconds
         return values.to_list()
 
 
-def fit_scale(samples: list[pl.Series]) -> Column:
+def fit_scale(samples: list[pl.Series]) -> Levels | NumberColumn | DateColumn:
     """With one feature, since the model makes what it will of a date's parts."""
     kind = Kind.of(next((it for it in samples if not is_empty(it)), samples[0]))
     values = narrowed(end_to_end([kind.convert(it) for it in samples]))
@@ -114,7 +116,7 @@ def fit_scale(samples: list[pl.Series]) -> Column:
     column = family(values.name, kind) if is_empty(values) else family.fit(values, kind)
     if column.ranks:  # two new values could share a rank, but not a level
         levels = plain(values.drop_nulls().unique().sort())
-        return CategoryColumn(values.name, levels, kind, is_ordered=True)
+        return Levels(values.name, levels, kind, is_ordered=True)
     return replace(column, parts=("elapsed",)) if isinstance(column, DateColumn) else column
 
 

@@ -13,7 +13,7 @@ from glasswood.estimators.bagging import BaseBagging
 from glasswood.estimators.base import BaseTrees
 from glasswood.estimators.inputs import dense, like_first_array, names_of
 from glasswood.models.adopting import containers
-from glasswood.models.adopting.verbatim import Verbatim, lacking_columns, wrong_width
+from glasswood.models.adopting.verbatim import Verbatim
 from glasswood.models.model import Model
 from glasswood.models.rivals import as_expected
 
@@ -23,6 +23,9 @@ class Reader(Protocol):
     def schema(self) -> Schema: ...
 
     def encode(self, X: Any, reading: ReadOptions) -> Encoded: ...
+
+    def check(self, table: Any) -> None:
+        """Refuse a table that lacks columns, without reading its rows."""
 
 
 class AsModel(NamedTuple):
@@ -35,7 +38,13 @@ class AsModel(NamedTuple):
         return self.model.featuriser.schema
 
     def encode(self, X: Any, reading: ReadOptions) -> Encoded:
-        return self.model.encode(with_rows(X, reading), {})
+        return self.model.encode(X, {})
+
+    def check(self, table: Any) -> None:
+        if is_frame(table):
+            intake = self.model.intake
+            needs = {*self.model.featuriser.needs, *intake.joins.needs} & intake.formats.keys()
+            containers.check_columns(table, needs, by_name=True)
 
 
 class BySchema(NamedTuple):
@@ -46,18 +55,15 @@ class BySchema(NamedTuple):
     has_names: bool
 
     def encode(self, X: Any, reading: ReadOptions) -> Encoded:
-        X = with_rows(X, reading)
-        if not (is_file(X) or (is_frame(X) and self.has_names)):
-            X = like_first_array(dense(X), self.schema.names, "the model")
+        if not is_file(X):  # which is read with the formats that the model keeps
+            X = containers.as_table(X, reading)
+            X = containers.as_row(X) if containers.is_flat(X) else X
+            if not (is_frame(X) and self.has_names):
+                X = like_first_array(dense(X), self.schema.names, "the model")
         return self.schema.encode_with_notes(X, reading, self.idle)
 
-
-def with_rows(X: Any, reading: ReadOptions) -> Any:
-    """A file stays a file, to be read with the formats that the model keeps."""
-    if is_file(X):
-        return X
-    table = containers.as_table(X, reading)
-    return containers.as_row(table) if containers.is_flat(table) else table
+    def check(self, table: Any) -> None:
+        containers.check_columns(table, self.schema.formats, by_name=self.has_names)
 
 
 def reader_for(model: Any, validation: Any, training: Any) -> Reader:
@@ -71,18 +77,16 @@ def reader_for(model: Any, validation: Any, training: Any) -> Reader:
 
 def as_fitted(model: Any, table: Any) -> Any:
     """The columns that the model says it was fitted on, in that order."""
-    if containers.is_flat(table):
-        return table
     names = [str(name) for name in getattr(model, "feature_names_in_", ())]
     if names and is_frame(table):
-        given = set(names_of(table))
-        if absent := [name for name in names if name not in given]:
-            if not can_predict(model, table):  # it may drop them, or have made its names up
-                raise lacking_columns(absent)
+        # A model may drop the columns that are absent, or have made its names up.
+        is_usable = not set(names) <= set(names_of(table)) and can_predict(model, table)
+        if is_usable or names == names_of(table):
             return table
-        return table if names == names_of(table) else containers.select(table, names)
-    if (width := getattr(model, "n_features_in_", None)) and width != table.shape[1]:
-        raise wrong_width(table.shape[1], width)
+        containers.check_columns(table, names, by_name=True)
+        return containers.select(table, names)
+    if width := getattr(model, "n_features_in_", None):
+        containers.check_width(table, width)
     if names and isinstance(table, np.ndarray):  # a pipeline may pick its columns by name
         return as_expected(like_first_array(table, names, "the model"))
     return table

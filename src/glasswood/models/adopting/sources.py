@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -50,7 +51,7 @@ class Lesson(NamedTuple):
     def unfitted(self, model: Any, usual_seed: int) -> Any:
         """Boosting keeps its trees, since with fewer it would be another model."""
         if not hasattr(model, "get_params"):
-            raise Lacking("a model that scikit-learn can clone, to fit it again. Give get_params")
+            raise Lacking("a model that scikit-learn can clone and fit again. Give it get_params")
         copy = seeded(model, usual_seed)
         settings, changes = copy.get_params(), dict[str, Any]()
         for name, value in settings.items():
@@ -180,6 +181,8 @@ def checked(model: Any) -> Any:
         )
     if has_tags and not is_fitted(model):
         raise InputError(f"This {name} is not fitted. Call its fit method first.")
+    if isinstance(model, FrozenEstimator):  # whose clones could not be fitted
+        return checked(model.estimator)
     if type(model).__module__.startswith("sklearn.") and hasattr(model, "best_estimator_"):
         return checked(model.best_estimator_)
     if hasattr(model, "criterion") and (n_targets := getattr(model, "n_outputs_", 1)) > 1:

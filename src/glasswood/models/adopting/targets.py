@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.columns import CategoryColumn
+from glasswood.data.encoding.kinds import is_empty
 from glasswood.data.reading.formats import is_text
 from glasswood.data.reading.frames import CONVERSION_ERRORS, from_objects, from_values, is_frame
 from glasswood.data.reading.loading import load_like
@@ -90,28 +91,31 @@ def with_strangers(target: Target, columns: list[pl.Series]) -> Target:
     return replace(target, classes=from_objects([*known, *strangers])) if strangers else target
 
 
-def encode_targets(target: Target, values: pl.Series) -> NDArray[Any]:
-    """Of the rows that have one: class numbers, or numbers on the model's scale."""
-    known = values.drop_nulls()
-    if known.is_empty():
+def check_targets(target: Target, values: pl.Series) -> None:
+    if is_empty(values):
         raise InputError(f"No row has a value of {target.name}. Give rows whose target is known.")
     if target.classes is not None:
-        numbers = {label: number for number, label in enumerate(target.classes)}
-        distinct = known.unique()
-        codes = [numbers[label] for label in distinct]
-        return known.replace_strict(distinct, codes, return_dtype=pl.Int64).to_numpy()
+        return
     if not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
         raise InputError(
-            f"The model has no classes_, so it predicts a quantity, but y holds {known[0]!r}. "
-            "Give y as numbers."
+            "The model has no classes_, so it predicts a quantity, but y holds "
+            f"{values.drop_nulls()[0]!r}. Give y as numbers."
         )
     values = values.cast(pl.Float64).alias(target.name)
     refuse_rows(values, values.is_infinite(), "Correct it, or leave it empty.")
     if target.is_log and not target.clips_negatives:
-        refuse_rows(
-            values, values <= -1, "It has no log1p. With log_target, y is in its own units."
-        )
-    return target.encode(known)
+        refuse_rows(values, values <= -1, "It has no log1p. With log_target, give y itself.")
+
+
+def encode_targets(target: Target, values: pl.Series) -> NDArray[Any]:
+    """Of the rows that have one: class numbers, or numbers on the model's scale."""
+    known = values.drop_nulls()
+    if target.classes is None:
+        return target.encode(known)
+    numbers = {label: number for number, label in enumerate(target.classes)}
+    distinct = known.unique()
+    codes = [numbers[label] for label in distinct]
+    return known.replace_strict(distinct, codes, return_dtype=pl.Int64).to_numpy()
 
 
 def is_nearer(predicted: NDArray[np.float64], one: NDArray[Any], other: NDArray[Any]) -> bool:

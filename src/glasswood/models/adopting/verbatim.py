@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 from glasswood.data.encoding.columns import NumberColumn
-from glasswood.data.encoding.kinds import Kind
+from glasswood.data.encoding.kinds import Kind, KindName
 from glasswood.data.encoding.quantities import EXACT_IN_A_FLOAT
 from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.encoding.schema import AS_WRITTEN, Encoded, Schema
@@ -16,7 +17,6 @@ from glasswood.data.reading.frames import from_values, is_frame
 from glasswood.data.reading.loading import usable
 from glasswood.data.reading.options import Kind as Written
 from glasswood.data.reading.options import ReadOptions
-from glasswood.errors import InputError, listing
 from glasswood.models.adopting import containers
 from glasswood.models.adopting.glossary import Glossary
 
@@ -37,7 +37,9 @@ class Verbatim:
 
     def __init__(self, validation: Any, training: Any = None) -> None:
         self._like = containers.without_rows(validation)
-        columns = containers.columns_of(validation)
+        # One row shows all that is needed of a sparse matrix, whose copy would be large.
+        sample = containers.take(validation, np.arange(1)) if issparse(validation) else validation
+        columns = containers.columns_of(sample)
         self._names = [usable(pl.Series(it, [])).name if "^" in it else it for it in columns]
         self._likes = [it[:0] for it in columns.values()]
         self._keeps_nan = [
@@ -56,7 +58,8 @@ class Verbatim:
             NumberColumn(name, kind) if kind else self._glossaries[name].column
             for name, kind in kinds.items()
         ]
-        self.schema = Schema(Recipe({it.name: format_for(it) for it in found}), tuple(found), {})
+        formats = {column.name: format_for(column.kind.name) for column in found}
+        self.schema = Schema(Recipe(formats), tuple(found), {})
 
     def encode(self, X: Any, reading: ReadOptions = AS_WRITTEN) -> Encoded:
         table = containers.as_table(X, reading)
@@ -68,6 +71,9 @@ class Verbatim:
             else:
                 typed[name] = copy_numbers(name, given, feature)
         return Encoded(pl.DataFrame(typed), features.T, [])
+
+    def check(self, table: Any) -> None:
+        containers.check_columns(table, self._names, by_name=is_frame(self._like))
 
     def apply(self, features: NDArray[np.float64]) -> Any:
         """A table of the kind that the user gave."""
@@ -85,13 +91,10 @@ class Verbatim:
         """By name where both tables have names, and otherwise by position."""
         if containers.is_flat(table) and len(self._names) > 1:
             table = containers.as_row(table)
+        self.check(table)
         columns = containers.columns_of(table)
         if is_frame(table) and is_frame(self._like):
-            if absent := [name for name in self._names if name not in columns]:
-                raise lacking_columns(absent)
             return {name: columns[name] for name in self._names}
-        if len(columns) != len(self._names):
-            raise wrong_width(len(columns), len(self._names))
         return dict(zip(self._names, columns.values(), strict=True))
 
 
@@ -119,17 +122,5 @@ def copy_numbers(name: str, given: Any, feature: NDArray[np.float64]) -> pl.Seri
     return typed
 
 
-def format_for(column: Any) -> Format:
-    kind = column.kind.name if hasattr(column, "kind") else "text"
+def format_for(kind: KindName) -> Format:
     return Format(WRITTEN.get(kind, "other"), is_verbatim=kind == "text")
-
-
-def lacking_columns(names: list[str]) -> InputError:
-    return InputError(f"The table lacks {listing(names)}, which the model was fitted on.")
-
-
-def wrong_width(found: int, wanted: int) -> InputError:
-    return InputError(
-        f"X has {found:,} columns, but the model takes {wanted:,}. Give those that it was fitted "
-        "on, in the same order."
-    )
