@@ -1,6 +1,7 @@
 import copy
 import inspect
 import pickle
+import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -534,6 +535,22 @@ def test_every_verb_answers_or_refuses_by_name(kind, has_training, tmp_path):
             answered.add(name)
     assert answered >= {"score", "predict", "components", "importance", "explain"}
     assert answered.isdisjoint({"backtest", "tune", "save", "refit", "splits", "unseal"})
+
+
+def test_the_report_speaks_of_the_model(tmp_path):
+    X, y, X_valid, y_valid = halves(sales(400))
+    study = from_model(pipeline(Ridge()).fit(X, y), X_valid, y_valid, train=(X, y))
+    page = study.report(tmp_path / "report.html").read_text("utf-8")
+    assert "size matters most" in page
+    assert "forest" not in re.sub(r'"data:[^"]*"', "", page)
+
+
+def test_the_tree_shown_is_the_models_own():
+    X, y = make_problem("squared_error", 200, 2)
+    model = tree.DecisionTreeRegressor(max_depth=2).fit(X, y)
+    shown = from_model(model, X, y).tree().table
+    assert shown["rows"].to_list() == model.tree_.n_node_samples.tolist()
+    assert shown["value"].to_list() == pytest.approx(model.tree_.value.ravel())
 
 
 def test_scores_agree_with_scikit_learn_and_the_study_can_be_copied():

@@ -11,7 +11,6 @@ from glasswood.analysis.tree import check_depth
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.lacking import OWN_FIT_ONLY
 from glasswood.models.learner import Fitted, Part
-from glasswood.models.model import Model
 from glasswood.results.trees import Tree
 from glasswood.wording import counted
 
@@ -40,10 +39,6 @@ class AdoptedCase(Case):
     @property
     def time(self) -> None:
         return None
-
-    @property
-    def calibrated(self) -> Model:
-        return self.adopted.calibrated
 
 
 def validation_components(case: AdoptedCase, *options: Any) -> Components:

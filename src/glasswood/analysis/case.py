@@ -1,6 +1,6 @@
 """What every analysis is given: a fitted model, its training rows, and rows to judge it on."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,7 +13,6 @@ from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.splitting.splitter import Split
 from glasswood.data.target import Target
 from glasswood.errors import InputError
-from glasswood.forest.calibration import Calibration
 from glasswood.forest.intervals import Intervals
 from glasswood.forest.model import Forest
 from glasswood.forest.threads import each
@@ -32,7 +31,6 @@ class Case:
     validation: Part
     held_out: str  # which rows validate, in words
     condition: Condition | None = None  # which `pick` heeds
-    calibrate: Callable[[Fitted], Calibration | None] | None = None
 
     @classmethod
     def of(cls, learner: Learner, split: Split) -> Self:
@@ -90,8 +88,7 @@ class Case:
     @property
     def calibrated(self) -> Model:
         """The model, with intervals or calibrated chances if it can have them."""
-        fitted = self.fitted
-        return fitted.calibrated(self.calibrate) if self.calibrate else fitted.model(FOREST)
+        return self.subject.calibrated
 
     def encode(self, X: Any) -> Encoded:
         """A user's file, frame or dict, read as `predict` reads it."""

@@ -53,6 +53,7 @@ class Learner:
     finder: BaselineFinder
     history: BaselineFinder | None = None  # which gives the keys of history features
     half_life: float | None = None  # of the rows' weights, in ticks
+    calibrate: Callable[["Fitted"], Calibration | None] | None = None
 
     def fit(self, rows: Rows) -> "Fitted":
         data = self.data
@@ -81,7 +82,7 @@ class Fitted:
     learner: Learner = field(repr=False)
     featuriser: Featuriser
     training: Part
-    _models: dict[object, Model] = field(default_factory=dict, init=False, repr=False)
+    _models: dict[str, Model] = field(default_factory=dict, init=False, repr=False)
     has_training = True
 
     @property
@@ -135,10 +136,10 @@ class Fitted:
             )
         return self._models[using]
 
-    def calibrated(self, calibrate: Callable[["Fitted"], Calibration | None]) -> Model:
-        if calibrate not in self._models:
-            self._models[calibrate] = replace(self.model(FOREST), calibration=calibrate(self))
-        return self._models[calibrate]
+    @cached_property
+    def calibrated(self) -> Model:
+        calibrate = self.learner.calibrate
+        return replace(self.model(FOREST), calibration=calibrate(self) if calibrate else None)
 
     def refit(
         self,

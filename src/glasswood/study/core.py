@@ -85,8 +85,8 @@ class Core:
         learner = learner_for(dataset, self._design, modelling, forest, seed)
         if modelling.trial and (learner.history or learner.half_life):
             learner, self._trials = try_extras(learner, self._design)
-        case = Case.of(learner, self._design.holdout)
-        self._case = replace(case, calibrate=partial(calibrate, design=self._design))
+        learner = replace(learner, calibrate=partial(calibrate, design=self._design))
+        self._case = Case.of(learner, self._design.holdout)
         named_keys(self._case.schema, learner.finder.keys or ())  # refuse a wrong one at once
 
         self._name = Path(data).name if is_path(data) else None
