@@ -288,10 +288,10 @@ def test_a_polars_frame_reaches_the_model_just_as_it_was():
             "text": ["a", "A ", "NA", None],
             "*": pl.Series(["b", "a", None, "c"], dtype=pl.Categorical),
             "grade": pl.Series(["low", "high", None, "low"], dtype=pl.Enum(["low", "mid", "high"])),
-            "count": pl.Series([1, None, 3, 4], dtype=pl.Int8),
+            "count": pl.Series([1, 3, None, 4], dtype=pl.Int8),
             "flag": [True, None, False, True],
             "nan": [np.nan, 1, 2, 3.0],
-            "null": [1, None, 2, 3.0],
+            "null": [1, 2, None, 3.0],
             "id": [2**60, 2**60 + 1, None, 2**60 + 3],
             "day": [date(2024, 1, 1), None, date(2024, 1, 3), date(2025, 1, 1)],
             "moment": pl.Series([17 * 10**17 + 1, 5, None, 10**18]).cast(

@@ -18,7 +18,7 @@ from glasswood.forest.model import Forest
 from glasswood.forest.threads import each
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.lacking import TREES, Lacking
-from glasswood.models.learner import FOREST, Fitted, Learner, Part
+from glasswood.models.learner import FOREST, Fitted, Learner, Part, Variation
 from glasswood.models.model import Model, Predictor
 from glasswood.models.probes import ForestProbe, Probe, probe_of
 
@@ -127,7 +127,7 @@ class Case:
         most_trees: int | None = None,
     ) -> Predictor:
         """A like model from some training rows. It takes the same features, but ignores some."""
-        return self.subject.refit(rows, without, seed, most_trees)
+        return self.subject.refit(Variation(rows, without, seed, most_trees))
 
     def where(self, condition: Any) -> Self:
         return self if condition is None else replace(self, condition=Condition.of(condition))

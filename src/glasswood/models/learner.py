@@ -46,6 +46,15 @@ class Part(NamedTuple):
         return self.rows.targets
 
 
+class Variation(NamedTuple):
+    """How a model that is fitted again is to differ."""
+
+    rows: NDArray[np.int64] | slice  # of the training rows
+    without: Collection[str]
+    seed: int | None
+    most_trees: int | None
+
+
 @dataclass(frozen=True, eq=False)
 class Learner:
     data: Dataset
@@ -141,14 +150,9 @@ class Fitted:
         calibrate = self.learner.calibrate
         return replace(self.model(FOREST), calibration=calibrate(self) if calibrate else None)
 
-    def refit(
-        self,
-        chosen: NDArray[np.int64] | slice,
-        without: Collection[str],
-        seed: int | None,
-        most_trees: int | None,
-    ) -> ThreadedForest:
+    def refit(self, variation: Variation) -> ThreadedForest:
         """Columns are left out by being made constant, so the other features keep their places."""
+        chosen, without, seed, most_trees = variation
         rows, frame, features, _ = self.training
         if isinstance(chosen, np.ndarray):
             rows, frame, features = rows.take(chosen), frame[chosen], features[chosen]

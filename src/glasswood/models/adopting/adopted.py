@@ -1,6 +1,5 @@
 """A model that was fitted elsewhere, with the members that a Study's own fit has."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -20,14 +19,15 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.spread import leaves_rows_out
 from glasswood.models.adopting.borrowed import Borrowed
 from glasswood.models.adopting.given import Given
+from glasswood.models.adopting.lessons import Lesson
 from glasswood.models.adopting.predictors import Blinded, widened
 from glasswood.models.adopting.readers import reader_for
-from glasswood.models.adopting.sources import Lesson, Source, checked, source_of
+from glasswood.models.adopting.sources import Source, checked, source_of
 from glasswood.models.adopting.targets import is_nearer, target_of, with_strangers
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.group_mean import GroupMean
 from glasswood.models.lacking import OWN_FIT, TRAINING_ROWS, Lacking
-from glasswood.models.learner import FOREST, MEAN, Part
+from glasswood.models.learner import FOREST, MEAN, Part, Variation
 from glasswood.models.model import Featuriser, Model, Predictor, ThreadedForest
 
 ROWS_TO_TELL_SCALE = 200
@@ -118,14 +118,9 @@ class Adopted:
     def calibrated(self) -> Model:
         return replace(self._model, calibration=self.source.calibration())
 
-    def refit(
-        self,
-        chosen: NDArray[np.int64] | slice,
-        without: Collection[str],
-        seed: int | None,
-        most_trees: int | None,
-    ) -> Predictor:
+    def refit(self, variation: Variation) -> Predictor:
         """Columns are left out by being given one row's value, since a model may refuse a gap."""
+        chosen, without, seed, most_trees = variation
         features = self.training.features[chosen].copy(order="K")
         numbers = np.arange(features.shape[1])
         idle = tuple(int(at) for name in without for at in numbers[self.schema.features_of[name]])

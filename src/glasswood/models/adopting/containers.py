@@ -73,9 +73,8 @@ def as_it_stands(table: Any) -> Any:
 
 def as_array(rows: Sequence[Any]) -> NDArray[Any]:
     objects = np.array(rows, object)  # or numbers beside text would turn to text
-    are_numbers = all(
-        issubclass(it, int | float | np.number) for it in set(map(type, objects.flat))
-    )
+    types = set(map(type, objects.flat))
+    are_numbers = all(issubclass(it, int | float | np.number) for it in types)
     return np.array(rows) if are_numbers else objects
 
 
@@ -146,10 +145,8 @@ def numbers_like(like: Any, numbers: NDArray[np.float64], *, keeps_nan: bool) ->
         is_nullable = hasattr(dtype, "numpy_dtype")
         known = numbers[~np.isnan(numbers)] if is_nullable else numbers
         with np.errstate(invalid="ignore"):
-            is_exact = (
-                known.astype(dtype.numpy_dtype if is_nullable else dtype.type) == known
-            ).all()
-        dtype = dtype if is_exact else np.float64
+            held = known.astype(dtype.numpy_dtype if is_nullable else dtype.type)
+        dtype = dtype if (held == known).all() else np.float64
     return (type(like)(numbers, name=like.name) if is_pandas(like) else numbers).astype(dtype)
 
 
@@ -158,9 +155,8 @@ def objects_like(like: Any, values: list[Any]) -> Any:
     dtype = like.dtype
     if isinstance(like, pl.Series):
         if isinstance(dtype, pl.Enum):
-            dtype = pl.Enum(
-                [it for it in dict.fromkeys([*dtype.categories, *values]) if it is not None]
-            )
+            levels = dict.fromkeys([*dtype.categories, *values])
+            dtype = pl.Enum([level for level in levels if level is not None])
         return pl.Series(like.name, values, strict=False).cast(dtype)
     objects = np.fromiter(values, object, len(values))
     if not is_pandas(like):

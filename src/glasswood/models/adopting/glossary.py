@@ -10,11 +10,7 @@ from numpy.typing import NDArray
 
 from glasswood.data.dataset import end_to_end
 from glasswood.data.encoding.categories import TEXT
-from glasswood.data.encoding.columns import (
-    CategoryColumn,
-    DateColumn,
-    NumberColumn,
-)
+from glasswood.data.encoding.columns import CategoryColumn, DateColumn, NumberColumn
 from glasswood.data.encoding.inverse import decode
 from glasswood.data.encoding.kinds import Kind, is_empty, narrowed, plain
 from glasswood.data.reading.conforming import spelled_out

@@ -40,12 +40,11 @@ class Foreign:
         return self._ask(self.model.predict, features).reshape(len(features))
 
     def _ask(self, method: Callable[[Any], Any], features: NDArray[np.float64]) -> NDArray[Any]:
-        X = self.as_input(features)
         with warnings.catch_warnings():
             # A frame is how a user names the columns of a model that was fitted on an array.
             warnings.filterwarnings("ignore", "X (has|does not have valid) feature names")
             try:
-                return np.asarray(method(X))
+                return np.asarray(method(self.as_input(features)))
             except (ValueError, TypeError, LookupError) as error:
                 reason = str(error).partition("\n")[0].rstrip(".")
                 raise InputError(

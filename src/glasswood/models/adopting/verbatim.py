@@ -42,9 +42,7 @@ class Verbatim:
         columns = containers.columns_of(sample)
         self._names = [usable(pl.Series(it, [])).name if "^" in it else it for it in columns]
         self._likes = [it[:0] for it in columns.values()]
-        self._keeps_nan = [
-            isinstance(it, pl.Series) and not it.has_nulls() for it in columns.values()
-        ]
+        self._keeps_nan = list(map(holds_nan, columns.values()))
         kinds = {name: kind_if_floats_will_do(given) for name, given in columns.items()}
         tables = [columns]
         if training is not None and not all(kinds.values()):
@@ -110,6 +108,11 @@ def kind_if_floats_will_do(given: Any) -> Kind | None:
         ends = np.fmin.reduce(values), np.fmax.reduce(values)
         return None if max(abs(float(end)) for end in ends) >= EXACT_IN_A_FLOAT else kind
     return kind
+
+
+def holds_nan(given: Any) -> bool:
+    """Polars has two kinds of gap, which features do not tell apart. The usual one is null."""
+    return isinstance(given, pl.Series) and given.dtype.is_float() and bool(given.is_nan().any())
 
 
 def copy_numbers(name: str, given: Any, feature: NDArray[np.float64]) -> pl.Series:
