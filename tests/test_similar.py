@@ -69,3 +69,9 @@ def test_bad_requests_are_refused(study, monkeypatch):
     monkeypatch.setattr(similar, "MOST_CELLS", 1_000)
     with pytest.raises(gw.InputError, match="500 pairs, and the limit"):
         study.similar(NEW)
+
+
+def test_rows_are_numbered_in_the_users_table_despite_held_out_rows_and_gaps():
+    table = TABLE.with_columns(price=pl.when(pl.col("size") != 9).then("price"))
+    found = gw.Study(table, "price", n_estimators=5).similar(NEW)
+    assert table[found.table["training_row"]].equals(found.data)

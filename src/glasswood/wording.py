@@ -6,6 +6,7 @@ from datetime import datetime, time
 
 # Control characters can steer a terminal, and direction overrides can reorder what follows them.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+TIMES = "\N{MULTIPLICATION SIGN}"
 
 
 def printable(text: str) -> str:
@@ -40,7 +41,14 @@ def with_error(number: float, error: float) -> str:
 def percent(share: float) -> str:
     # Rounding 99.6% to 100% would claim more than was found.
     digits = 0 if 0.095 <= abs(share) <= 0.99 or abs(share) >= 1 or share == 0 else 1
-    return f"{share:,.{digits}%}"
+    return f"{share:z,.{digits}%}"
+
+
+def as_growth(logarithm: float) -> str:
+    """A percentage, or from a doubling on a factor."""
+    if logarithm < math.log(2) - 1e-9:
+        return percent(round(math.expm1(logarithm), 3) or 0)
+    return f"{TIMES}{float(f'{math.exp(logarithm):.2g}'):,g}"
 
 
 def as_typed(value: object) -> str:

@@ -37,6 +37,10 @@ class AdoptedCase(Case):
         return "model"
 
     @property
+    def is_split_at_random(self) -> bool:
+        return False
+
+    @property
     def time(self) -> None:
         return None
 

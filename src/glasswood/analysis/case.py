@@ -1,8 +1,9 @@
 """What every analysis is given: a fitted model, its training rows, and rows to judge it on."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,8 @@ from glasswood.models.learner import FOREST, Fitted, Learner, Part, Variation
 from glasswood.models.model import Model, Predictor
 from glasswood.models.probes import ForestProbe, Probe, probe_of
 
+Answer = TypeVar("Answer")
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -31,6 +34,7 @@ class Case:
     validation: Part
     held_out: str  # which rows validate, in words
     condition: Condition | None = None  # which `pick` heeds
+    memory: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, learner: Learner, split: Split) -> Self:
@@ -75,6 +79,12 @@ class Case:
     def time(self) -> str | None:
         clock = self.learner.data.clock
         return clock.name if clock else None
+
+    @property
+    def is_split_at_random(self) -> bool:
+        """Whether the validation rows are known to be no stranger than unseen training rows."""
+        data = self.learner.data
+        return not (data.clock or data.group or "validation" in data.others)
 
     @property
     def forest(self) -> Forest:
@@ -141,11 +151,11 @@ class Case:
         """A sample of the numbers of the rows that meet the condition, ascending."""
         if self.condition is None:
             return self.sample(part.rows.size, most)
-        rows = np.flatnonzero(self.condition.holds(self.columns(part)))
+        rows = np.flatnonzero(self.condition.holds(self.columns(part), self.schema.formats))
         if len(rows) < fewest:
             kind = "validation" if part is self.validation else "training"
             raise InputError(
-                f"Of the {part.rows.size:,} {kind} rows, there are {len(rows) or 'none'}"
+                f"The {part.rows.size:,} {kind} rows include {len(rows) or 'none'}"
                 f"{self.scope}. This needs at least {fewest}, so widen where."
             )
         return rows[self.sample(len(rows), most)]
@@ -170,3 +180,16 @@ class Case:
         if not isinstance(probe := self.probe, ForestProbe):
             raise Lacking(TREES)
         return probe
+
+
+def remembered(question: Callable[[Case], Answer]) -> Callable[[Case], Answer]:
+    """For work that several analyses share, which is then done once for each Case."""
+
+    @wraps(question)
+    def answer(case: Case) -> Answer:
+        if question.__qualname__ not in case.memory:
+            case.memory[question.__qualname__] = question(case)
+        found: Answer = case.memory[question.__qualname__]
+        return found
+
+    return answer

@@ -43,7 +43,8 @@ def similar(case: Case, X: Any, k: int) -> Neighbours:
         raise InputError("No training row shares a leaf with these. Check the table in train=.")
     differs = differing(case.schema, asked.features()[rows], training.features[neighbours])
     actual = case.target.as_written(training.targets[neighbours])
-    table = pl.DataFrame({"row": asked.rows[rows], "training_row": neighbours}).with_columns(
+    places = neighbours if training.rows.places is None else training.rows.places[neighbours]
+    table = pl.DataFrame({"row": asked.rows[rows], "training_row": places}).with_columns(
         share=n_trees / probe.forest.n_trees, actual=actual, **column_lists(case, differs)
     )
     own = training.rows.frame[neighbours].to_dict() | training.frame[neighbours].to_dict()
@@ -105,8 +106,8 @@ def headline(case: Case, asked: Asked, table: pl.DataFrame) -> str:
 
 def notes_on(asked: Asked, n_pairs: int, k: int) -> list[str]:
     notes = [
-        "Rows are numbered from 0: row within X, and training_row among the rows that were not "
-        "held out. All of their values are in .data."
+        "Rows are numbered from 0: row within X, and training_row within the table that the model "
+        "was fitted on. All of their values are in .data."
     ]
     if n_pairs < k * len(asked.rows):
         notes.append(f"Some rows have fewer than {k:,} neighbours, since no more share a leaf.")

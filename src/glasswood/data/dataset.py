@@ -201,12 +201,13 @@ def usable_rows(
     frame: pl.DataFrame, target: Target, clock: Clock | None, group: str | None, notes: list[str]
 ) -> Rows:
     notes += target.check(frame[target.name])
+    places = np.arange(len(frame))
     for name in [target.name, clock.name] if clock else [target.name]:
         values = frame[name]
         is_known = values.is_finite() if values.dtype.is_float() else values.is_not_null()
         if n_gaps := len(frame) - int(is_known.sum()):
             notes.append(f"Left out {counted(n_gaps, 'row')} with no {name}.")
-            frame = frame.filter(is_known)
+            frame, places = frame.filter(is_known), places[is_known.fill_null(False).to_numpy()]
         if frame.is_empty():
             raise InputError(f"No row has a {name}. Fill it in, or choose another column.")
     return Rows(
@@ -214,6 +215,7 @@ def usable_rows(
         target.encode(frame[target.name]),
         clock.ticks(frame[clock.name]) if clock else None,
         None if group is None else group_numbers(frame[group]),
+        places,
     )
 
 

@@ -16,6 +16,7 @@ class Rows(NamedTuple):
     targets: NDArray[Any]  # class numbers, or numbers on the model's scale
     ticks: Ticks | None
     groups: NDArray[np.int64] | None
+    places: NDArray[np.int64] | None = None  # in the user's table, counted from 0
 
     @property
     def size(self) -> int:

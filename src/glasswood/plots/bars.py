@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from glasswood.plots.growth import as_growth
 from glasswood.plots.style import (
     ACCENT,
     INK,
@@ -19,7 +18,7 @@ from glasswood.plots.style import (
     label,
     tick_format,
 )
-from glasswood.wording import percent, rounded
+from glasswood.wording import as_growth, percent, rounded
 
 LABEL_ROOM = 0.2
 """The share of the axis that a bar's figure may need."""

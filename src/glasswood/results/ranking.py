@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from glasswood.plots.growth import as_growth
 from glasswood.results.result import Result
-from glasswood.wording import percent, rounded
+from glasswood.wording import as_growth, percent, rounded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

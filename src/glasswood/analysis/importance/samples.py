@@ -36,8 +36,9 @@ def sample_for(case: Case, rows: int, on: On) -> Sample:
 
 def training_rows_judge_better(case: Case) -> bool:
     """Whether the validation rows are few, and no harder to predict than unseen training rows."""
-    is_random = case.held_out.endswith("at random") and case.validation.rows.groups is None
-    return is_random and len(case.pick(case.validation, FEW_ROWS, fewest=0)) < FEW_ROWS
+    return (
+        case.is_split_at_random and len(case.pick(case.validation, FEW_ROWS, fewest=0)) < FEW_ROWS
+    )
 
 
 def dealt(case: Case, part: Part, rows: int) -> Sample:

@@ -11,8 +11,7 @@ from glasswood.analysis.metrics import loss_label
 from glasswood.analysis.phrases import series
 from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.data.target import Target
-from glasswood.plots.growth import TIMES, as_growth
-from glasswood.wording import counted, percent, rounded
+from glasswood.wording import TIMES, as_growth, counted, percent, rounded
 
 LEADERS = 3
 WORTH_NAMING = 0.05

@@ -1,0 +1,1 @@
+"""Can the score be trusted? Each module looks for one kind of trouble, and gives Findings."""
