@@ -44,8 +44,8 @@ def near_duplicates(case: Case) -> list[tuple[str, ...]]:
 
     They are a fact about the whole table, so `where` does not change them.
     """
-    rows, names = case.sample(case.usual.rows.size, rows_for(case.schema)), case.schema.names
-    return [tuple(names[at] for at in group) for group in Likeness.of(case, rows).groups(ALIKE)]
+    names = case.schema.names
+    return [tuple(names[at] for at in group) for group in Likeness.usual(case).groups(ALIKE)]
 
 
 def rows_for(schema: Schema) -> int:
@@ -81,13 +81,24 @@ class Likeness:
         has_levels = np.array([count_unordered_levels(it) > 0 for it in case.schema.columns])
         return cls(runs, has_levels & (runs.counts > 2))
 
+    @classmethod
+    def usual(cls, case: Case) -> Self:
+        return cls.of(case, case.sample(case.usual.rows.size, rows_for(case.schema)))
+
     def among(self, columns: Numbers) -> NDArray[np.float64]:
         found = self._between(columns, columns).astype(np.float64).round(DIGITS)
         np.fill_diagonal(found, 1)
         return found
 
+    def nearest(self, column: int, most: int) -> Numbers:
+        """The other columns that are most like it."""
+        ranked = np.argsort(-self._between(np.array([column]), slice(None))[0], kind="stable")
+        return ranked.compress(ranked != column)[:most]
+
     def linked(self, columns: Numbers) -> NDArray[np.float64]:
         """SciPy's linkage, by 1 - likeness. It is complete, so that loose links make no chain."""
+        if len(columns) < 2:
+            return np.empty((0, 4))
         return np.asarray(linkage(squareform(1 - self.among(columns), checks=False), "complete"))
 
     @cached_property

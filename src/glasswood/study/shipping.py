@@ -18,6 +18,7 @@ from glasswood.study.doubting import Doubting
 from glasswood.study.explaining import Explaining
 from glasswood.study.judging import Judging
 from glasswood.study.predicting import Predicting
+from glasswood.study.reducing import Reducing
 from glasswood.study.seeing import Seeing
 from glasswood.study.weighing import Weighing
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 DRIVERS_IN_REPORT = 4
 
 
-class Shipping(Judging, Weighing, Seeing, Explaining, Doubting, Predicting):
+class Shipping(Judging, Weighing, Reducing, Seeing, Explaining, Doubting, Predicting):
     def report(
         self,
         path: str | os.PathLike[str] = "report.html",

@@ -1,0 +1,1 @@
+"""The search for the columns that a model can do without."""
