@@ -138,6 +138,11 @@ def test_noise_is_not_kept_to_make_up_the_features_tried():
     assert own.settings == {}
 
 
+def test_a_copy_is_not_kept_to_give_its_twin_more_draws():
+    study = gw.Study(sales(800).with_columns(double=2 * pl.col("size")), "price", **QUICK)
+    assert len({"size", "double"} & set(study.simplify().simplification.kept)) == 1
+
+
 def test_parts_give_way_to_their_total():
     frame = noise(1000, 2).with_columns(total=pl.col("x0") + pl.col("x1"))
     study = gw.Study(with_target(frame, 3 * pl.col("total"), 0.02), "y", **QUICK)

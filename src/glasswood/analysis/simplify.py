@@ -58,7 +58,7 @@ def simplify(case: Case, design: Design, keep: Any, tolerance: float) -> Simpler
     kept, simpler = search.present.columns, replace(case, condition=None)
     if len(kept) < len(case.schema.columns):
         learner = narrowed(case.learner, case.schema, kept, **search.settings)
-        simpler = replace(Case.of(learner, design.holdout), calibrate=case.calibrate)
+        simpler = Case.of(learner, design.holdout)
         design = after_choosing(design, has_time=bool(case.time))
     verdict = judge_both(case, simpler)
     result = Simplification(
@@ -71,7 +71,7 @@ def simplify(case: Case, design: Design, keep: Any, tolerance: float) -> Simpler
         before=verdict.before,
         after=verdict.after,
         change_se=verdict.gap.error,
-        axis_label=f"Change in {loss_label(case.target)} (training rows)",
+        axis_label=f"Change in error ({loss_label(case.target)})",
     )
     return Simpler(simpler, design, result)
 
@@ -177,6 +177,6 @@ def notes(case: Case, search: Elimination, verdict: Verdict) -> list[str]:
         f"The columns were chosen within the training rows{case.scope}, {search.audition.method}, "
         f"in {counted(len(search.steps), 'attempt')}. All the drops together had to keep the "
         f"error within {percent(search.tolerance)} of that with every column, with one standard "
-        "error to spare; near-duplicates could exceed it by one. Choosing flatters those figures, "
-        "which the chart shows. The validation rows took no part.",
+        "error to spare; near-duplicates could exceed it by one. Choosing flatters those figures. "
+        "The validation rows took no part.",
     ]

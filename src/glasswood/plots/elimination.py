@@ -16,22 +16,27 @@ def draw_elimination(
     ax: Axes | None,
     n_columns: int,
     steps: Sequence[tuple[int, float, float, bool]],
+    validated: tuple[float, float],
     tolerance: float,
     axis_label: str,
 ) -> Axes:
-    """Each step is the columns left, the change in error, its standard error, and if it held."""
+    """Each step is the columns left, the change in error, its standard error, and if it held.
+
+    `validated` is the last model's change on the validation rows, and its standard error.
+    """
     taken = [(n_columns, 0.0, 0.0), *(step[:3] for step in steps if step[3])]
     # A drop that ruins the model would flatten all the others, so it is pinned to the top.
     reach = max(tolerance, 0.005, *(abs(change) + error for _, change, error in taken))
     top = 4 * reach
     refused = [step[:3] for step in steps if not step[3] and step[1] <= top]
     far = [step[0] for step in steps if step[1] > top]
-    with canvas(ax, height=3.7) as ax:
+    with canvas(ax, height=3.9) as ax:
         ax.axhline(0, color=MUTED, linewidth=0.8)
         ax.axhline(tolerance, color=INK, linestyle=":", linewidth=0.9, label="Tolerance")
         for points, marks, colour, name in (
-            (taken, "o-", ACCENT, "Drop made"),
+            (taken, "o-", ACCENT, "Drop made, on the training rows"),
             (refused, "x", PALETTE[1], "Drop refused"),
+            ([(taken[-1][0], *validated)], "D", INK, "Result, on the validation rows"),
         ):
             if points:
                 counts, changes, errors = zip(*points, strict=True)
@@ -52,7 +57,7 @@ def draw_elimination(
         ax.set_ylabel(label(axis_label, 36), color=INK)
         ax.legend(
             frameon=False,
-            ncols=4,
+            ncols=3,
             loc="lower left",
             bbox_to_anchor=(0, 1),
             fontsize=8.5,

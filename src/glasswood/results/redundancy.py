@@ -76,4 +76,8 @@ class Simplification(Result):
         from glasswood.plots.elimination import draw_elimination
 
         steps = self.steps.select("columns", "change", "change_se", "holds").rows()
-        return draw_elimination(ax, len(self.table), steps, self.tolerance, self.axis_label)
+        whole = self.before or 1
+        validated = (self.after - self.before) / whole, (self.change_se or 0) / whole
+        return draw_elimination(
+            ax, len(self.table), steps, validated, self.tolerance, self.axis_label
+        )

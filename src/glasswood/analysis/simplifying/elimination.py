@@ -14,7 +14,7 @@ from glasswood.progress import tracked
 
 UNIMPORTANT, COPIES, DERIVABLE = "unimportant", "near-duplicates", "predictable"
 MOST_PREDICTED, MANY_COLUMNS = 30, 200
-FEW_FEATURES = 16
+FEW_FEATURES = 32
 
 
 class Step(NamedTuple):
@@ -108,7 +108,7 @@ class Elimination:
 
     def _attempt(self, stage: str, without: list[str]) -> bool:
         kept = frozenset(self.present.columns).difference(without)
-        for settings in self._settings(kept):
+        for settings in self._settings(stage, kept):
             trial = kept, settings.get("max_features")
             if trial in self._tried and not self._holds(stage, self._tried[trial]):
                 continue
@@ -121,7 +121,7 @@ class Elimination:
                 return True
         return False
 
-    def _settings(self, kept: Collection[str]) -> Iterator[dict[str, int]]:
+    def _settings(self, stage: str, kept: Collection[str]) -> Iterator[dict[str, int]]:
         """The Study's own; and then, if it leaves max_features to us, as many as are tried now.
 
         With few features, one less to try at each split can cost more than any column is worth.
@@ -132,7 +132,9 @@ class Elimination:
         spans = case.schema.features_of
         n_left = sum(spans[name].stop - spans[name].start for name in kept)
         setting, n_features = case.learner.forest["max_features"], case.usual.features.shape[1]
-        count = min(max(resolve_max_features(setting, n_features), 2), n_left)  # 1 leaves no choice
+        count = resolve_max_features(setting, n_features)
+        count *= 2 if stage == COPIES else 1  # a copy doubled its twin's chance of being tried
+        count = min(max(count, 2), n_left)  # 1 would leave no choice
         if own == "auto" and resolve_max_features(own, n_left) < count <= FEW_FEATURES:
             yield {"max_features": count}
 
