@@ -30,7 +30,7 @@ def draw_elimination(
     top = 4 * reach
     refused = [step[:3] for step in steps if not step[3] and step[1] <= top]
     far = [step[0] for step in steps if step[1] > top]
-    with canvas(ax, height=3.9) as ax:
+    with canvas(ax, height=4.1) as ax:
         ax.axhline(0, color=MUTED, linewidth=0.8)
         ax.axhline(tolerance, color=INK, linestyle=":", linewidth=0.9, label="Tolerance")
         for points, marks, colour, name in (
@@ -57,7 +57,7 @@ def draw_elimination(
         ax.set_ylabel(label(axis_label, 36), color=INK)
         ax.legend(
             frameon=False,
-            ncols=3,
+            ncols=2,
             loc="lower left",
             bbox_to_anchor=(0, 1),
             fontsize=8.5,

@@ -110,11 +110,13 @@ class Elimination:
         kept = frozenset(self.present.columns).difference(without)
         for settings in self._settings(stage, kept):
             trial = kept, settings.get("max_features")
-            if trial in self._tried and not self._holds(stage, self._tried[trial]):
+            # A copy carries next to nothing new, so at first it gets the benefit of the doubt.
+            is_lenient = stage == COPIES and not settings
+            if trial in self._tried and not self._holds(self._tried[trial], is_lenient):
                 continue
             cast = self.audition.with_only(repeat(kept), **settings)
             self._tried[trial] = change = cast.change_from(self.audition.full)
-            holds = self._holds(stage, change)
+            holds = self._holds(change, is_lenient)
             self.steps.append(Step(stage, without, len(kept), trial[1], *change, holds))
             if holds:
                 self.present, self.settings = cast, settings
@@ -138,9 +140,9 @@ class Elimination:
         if own == "auto" and resolve_max_features(own, n_left) < count <= FEW_FEATURES:
             yield {"max_features": count}
 
-    def _holds(self, stage: str, change: Change) -> bool:
+    def _holds(self, change: Change, is_lenient: bool) -> bool:
         # Dropping noise lowers the error, and that gain must not be spent on a column of use.
         above_best = change.value - min([0, *(step.change for step in self.steps if step.holds)])
-        if stage == COPIES:  # they carry next to nothing new, so get the benefit of the doubt
+        if is_lenient:
             return above_best - change.error <= self.tolerance
         return max(change.value + change.error, above_best) <= self.tolerance
