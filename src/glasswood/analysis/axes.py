@@ -54,13 +54,20 @@ def level_axis(
     return Axis(grid, cells, places[slots], ticks, are_levels=True), [note] * (n_met > len(kept))
 
 
+def inner(distinct: NDArray[np.float64]) -> slice:
+    """Ascending values, less a placeholder at either end."""
+    first, last = 0, len(distinct) - 1
+    if last - first > 3 and distinct[1] - distinct[0] > FAR * (distinct[last] - distinct[1]):
+        first += 1
+    if last - first > 3 and distinct[last] - distinct[-2] > FAR * (distinct[-2] - distinct[first]):
+        last -= 1
+    return slice(first, last + 1)
+
+
 def reach(numbers: NDArray[np.float64]) -> tuple[float, float]:
     """The ends of an axis that outliers and placeholders, such as the year 1000, do not eat."""
     distinct = np.unique(numbers)
-    if len(distinct) > 4 and distinct[1] - distinct[0] > FAR * (distinct[-1] - distinct[1]):
-        distinct = distinct[1:]
-    if len(distinct) > 4 and distinct[-1] - distinct[-2] > FAR * (distinct[-2] - distinct[0]):
-        distinct = distinct[:-1]
+    distinct = distinct[inner(distinct)]
     low, high = np.quantile(
         numbers[(distinct[0] <= numbers) & (numbers <= distinct[-1])], [TAIL, 1 - TAIL]
     )

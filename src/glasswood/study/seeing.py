@@ -6,7 +6,6 @@ from glasswood.analysis.adopted import AdoptedCase, adopted_tree, validation_com
 from glasswood.analysis.boundary import Others, boundary
 from glasswood.analysis.component_views import Components
 from glasswood.analysis.components import components_of
-from glasswood.analysis.dependence import dependence
 from glasswood.analysis.tree import forest_tree, small_tree
 from glasswood.data.encoding.measures import MOST_LEVELS
 from glasswood.errors import InputError
@@ -16,10 +15,6 @@ from glasswood.study.core import Core
 
 
 class Seeing(Core):
-    def dependence(self, column: str, *, rows: int = 500, points: int = 20) -> Result:
-        """The mean prediction, in the target's own units, as one column takes a range of values."""
-        return dependence(self._case, column, rows, points)
-
     def components(
         self,
         n_components: float | None = None,

@@ -20,6 +20,7 @@ from glasswood.study.judging import Judging
 from glasswood.study.predicting import Predicting
 from glasswood.study.reducing import Reducing
 from glasswood.study.seeing import Seeing
+from glasswood.study.varying import Varying
 from glasswood.study.weighing import Weighing
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 DRIVERS_IN_REPORT = 4
 
 
-class Shipping(Judging, Weighing, Reducing, Seeing, Explaining, Doubting, Predicting):
+class Shipping(Judging, Weighing, Reducing, Seeing, Varying, Explaining, Doubting, Predicting):
     def report(
         self,
         path: str | os.PathLike[str] = "report.html",
