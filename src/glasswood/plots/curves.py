@@ -102,7 +102,7 @@ def draw_strip(ax: Axes, places: Floats, is_joined: NDArray[np.bool_], shares: F
     lefts = places - widths / 2
     if len(joined := places[is_joined]) > 1:
         middles = joined[1:] / 2 + joined[:-1] / 2
-        overhangs = np.minimum(np.diff(joined)[[0, -1]], widths[0]) / 2
+        overhangs = np.minimum(np.diff(joined)[[0, -1]], 2.5 * widths[0]) / 2
         edges = np.r_[joined[0] - overhangs[0], middles, joined[-1] + overhangs[1]]
         lefts[is_joined], widths[is_joined] = edges[:-1], np.diff(edges)
     density = np.divide(shares, widths, out=np.zeros(len(shares)), where=widths > 0)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from glasswood.plots.curves import explain
 from glasswood.plots.rulers import Ruler
 from glasswood.plots.style import ACCENT, INK, MUTED, canvas, label, tick_format
-from glasswood.wording import as_typed, rounded, shortened
+from glasswood.wording import as_typed, shortened
 
 SHADES = LinearSegmentedColormap.from_list("glasswood", ["#f6f9fb", ACCENT])
 FEW = 6
@@ -79,7 +79,7 @@ def draw_surface(
             veil: dict[str, Any] = {"fc": (1, 1, 1, 0.7), "ec": MUTED, "hatch": "////", "lw": 0}
             cells = np.argwhere(~has_rows) - 0.5
             ax.add_collection(PatchCollection([Rectangle(at, 1, 1) for at in cells], **veil))
-            explain(ax, [(Patch(**veil), "No rows nearby")])
+            explain(ax, [(Patch(**veil), "Few or no rows nearby")])
         for axis, ruler, part in (ax.xaxis, across, ax.axvline), (ax.yaxis, up, ax.axhline):
             name_cells(axis, ruler)
             for last in np.flatnonzero(~(ruler.on_scale[1:] & ruler.on_scale[:-1])):
@@ -99,8 +99,12 @@ def name_cells(axis: Axis, ruler: Ruler) -> None:
     places = np.arange(len(ruler.values))
     is_named = (places % -(-len(places) // MOST_TICKS) == 0) | ~ruler.on_scale
     values = ruler.values.filter(is_named).to_list()
-    names = [rounded(it) if isinstance(it, float) and it % 1 else as_typed(it) for it in values]
+    names = [as_typed(shorter(it) if isinstance(it, float) else it) for it in values]
     if len(set(names)) < len(names):
         names = list(map(as_typed, values))
     axis.set_ticks(places[is_named], [shortened(name, 28) for name in names], size=8)
     axis.set_label_text(label(ruler.name, 44), color=INK)
+
+
+def shorter(number: float) -> float:
+    return round(number, 0) if abs(number) >= 100 else float(f"{number:.3g}")

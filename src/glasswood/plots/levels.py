@@ -39,7 +39,7 @@ def draw_levels(
         ax.set_ylim(len(names) - 0.4, -0.6)
         show = percent if is_share else rounded
         for place, height, share in zip(places.tolist(), heights, ruler.shares[order], strict=True):
-            text = f"{show(height)}  ({percent(share)} of rows)"
+            text = f"{show(height)}  ({percent(share) if share >= 0.001 else '<0.1%'} of rows)"
             beside = ax.get_yaxis_transform()
             ax.text(1.02, place, text, transform=beside, va="center", color=INK, size=8.5)
         explain(ax, [(bars, name), (dots, RAW_LABEL)])

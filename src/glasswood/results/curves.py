@@ -21,7 +21,6 @@ Lines: TypeAlias = Literal["shifted", "centred", "plain"]
 
 MOST_CURVES = 6
 MOST_LINES = 80
-LINE_LABELS = {"shifted": "Single rows, shifted onto the curve"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -75,7 +74,9 @@ class Curves(Result):
             at = ruler.reference
             heights, band, own = heights - heights[at], band - band[1, at], own - own[:, [at]]
             axis_label = f"Change in {self.quantity}"
-        curve = Curve(name, heights, own, LINE_LABELS.get(lines, "Single rows"))
+        curve = Curve(
+            name, heights, own, "Single rows" + ", shifted to its level" * (lines == "shifted")
+        )
         return draw_curves(ax, ruler, [curve], axis_label, band, is_share=is_share)
 
     def _shifted(self, lines: Floats, heights: Floats) -> Floats:
@@ -85,7 +86,7 @@ class Curves(Result):
         if self.is_log:
             return np.asarray((1 + lines) * (1 + level) / (1 + levels) - 1)
         shifted: Floats = lines + level - levels
-        return shifted.clip(0, 1) if self.is_share else shifted
+        return shifted.clip(0 if (lines >= 0).all() else None, 1 if self.is_share else np.inf)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers, outcomes_of, spread_of
 from glasswood.analysis.dependence.asking import dials_for
 from glasswood.analysis.dependence.dials import Dial, joint_shares
-from glasswood.analysis.dependence.grids import Floats, Numbers
 from glasswood.analysis.dependence.local import accumulated, on_scale_only
-from glasswood.analysis.dependence.observed import outcomes_of, spread_of
 from glasswood.analysis.dependence.sweeping import Average, Swept, sweep
 from glasswood.analysis.dependence.views import Dependence, tabulate
 from glasswood.analysis.dependence.words import Speaker, capital, usual_rows

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Numbers
 from glasswood.analysis.dependence.dials import SURVEYED, Dial, dial_for
-from glasswood.analysis.dependence.grids import Numbers
 from glasswood.analysis.dependence.one_hot import one_hot_dial
 from glasswood.data.encoding.options import is_several, several
 from glasswood.errors import InputError, check_count, listing
@@ -29,8 +29,14 @@ def dials_for(
             else dial_for(case, name, surveyed, points, given.get(name))
             for name, *rest in groups
         ]
-        if len(surveyed) < most or not any(dial.may_lack_values for dial in dials):
+        # A column that is nearly all one value, or all gaps, takes a look at every row.
+        if len(surveyed) < most or all(it.n_present > 1 or it.name in given for it in dials):
             break
+    for dial in dials:
+        if not dial.n_present and dial.name not in given:
+            raise InputError(
+                f"Column {dial.name!r} has no finite values{case.scope}. Ask about another."
+            )
     return dials, surveyed
 
 

@@ -10,20 +10,16 @@ import polars as pl
 
 from glasswood.analysis.axes import LARGEST, TAIL, inner
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers, codes_of, commonest
 from glasswood.analysis.dependence import grids
-from glasswood.analysis.dependence.grids import Floats, Numbers, codes_of
 from glasswood.analysis.setting import Settings, read_values
 from glasswood.data.encoding.columns import CategoryColumn, Column, DateColumn
 from glasswood.errors import InputError
 from glasswood.plots.rulers import Ruler, Spacing
 from glasswood.wording import as_typed, percent
 
-SURVEYED = 10_000
+SURVEYED = 5_000
 """Rows that show what a column holds."""
-
-
-class NoValuesError(InputError):
-    """The rows have no finite value of a column."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +31,6 @@ class Dial:
     read: Callable[[Numbers], Floats]  # the codes of some usual rows
     seen: Floats  # those of the surveyed rows
     notes: Sequence[str] = ()
-    may_lack_values: bool = False  # which are too rare to have been surveyed
 
     def __len__(self) -> int:
         return len(self.marks)
@@ -44,9 +39,13 @@ class Dial:
     def name(self) -> str:
         return self.values.name
 
+    @property
+    def n_present(self) -> int:
+        return len(self) - self.values.null_count()
+
     @cached_property
     def scale(self) -> slice:
-        present = self.marks[~np.isnan(self.marks)]
+        present = self.marks[: self.n_present]
         return inner(present) if self.spacing == "to scale" else slice(0, len(present))
 
     @cached_property
@@ -60,7 +59,7 @@ class Dial:
 
     def locate(self, codes: Floats) -> Numbers:
         """Each code's nearest value, or one past the last for a far outlier or another level."""
-        slots, present = np.full(len(codes), len(self)), self.marks[~np.isnan(self.marks)]
+        slots, present = np.full(len(codes), len(self)), self.marks[: self.n_present]
         if len(present):
             nearest = (present[1:] / 2 + present[:-1] / 2).searchsorted(codes)
             reach = np.ptp(present[self.scale]) if self.spacing == "to scale" else 0
@@ -93,34 +92,34 @@ def dial_for(
 ) -> Dial:
     """With the user's own values, or else real ones, and one for missing if that occurs."""
     column, read = case.schema.column(name), partial(codes_of, case, name)
-    seen, notes = read(surveyed), []
+    seen = read(surveyed)
     if given is not None:
         values, marks = sorted_out(column, read_values(case.schema, name, given))
-        spacing = spacing_of(column, values)
-        return Dial(values, marks, spacing, {name: values}, read, seen)
+        return Dial(values, marks, spacing_of(column, values), {name: values}, read, seen)
     if isinstance(column, CategoryColumn):
-        levels, n_met = grids.commonest(seen, len(column.levels), points)
+        levels, notes = choose_levels(case, name, seen, len(column.levels), points)
         values, marks = column.values.gather(levels), levels.astype(np.float64)
-        notes = [commonest_note(name, points, len(column.levels))] * (n_met > points)
-        may_lack = n_met < len(column.levels) <= points
     else:
         order = grids.in_order(seen)
-        rows, codes = surveyed[order], seen[order]
+        rows, codes, notes = surveyed[order], seen[order], []
         if keeps_step and isinstance(column, DateColumn) and len(grids.firsts(codes)) > points:
-            rows, held = grids.in_step(column, read, rows)
-            note = f"The dates share one {' and one '.join(held)}, so that rhythm does not show."
-            codes, notes = read(rows), [note] * bool(held)
+            rows, notes = grids.in_step(column, read, rows)
+            codes = read(rows)
         places = grids.spread_over(codes, points)
         values, marks = case.usual.frame[name].gather(rows[places]), codes[places]
-        may_lack = len(marks) < 2
-    if not len(marks):
-        raise NoValuesError(
-            f"No rows{case.scope} have a finite {name!r}. Ask about another column."
-        )
     if np.isnan(seen).any():
         values, marks = values.extend_constant(None, 1), np.append(marks, np.nan)
-    spacing = spacing_of(column, values)
-    return Dial(values, marks, spacing, {name: values}, read, seen, notes, may_lack)
+    return Dial(values, marks, spacing_of(column, values), {name: values}, read, seen, notes)
+
+
+def choose_levels(
+    case: Case, name: str, seen: Floats, n_levels: int, points: int
+) -> tuple[Numbers, list[str]]:
+    if n_levels <= points and not case.scope:  # even one too rare to have been surveyed
+        return np.arange(n_levels), []
+    levels = commonest(seen, n_levels, points)
+    note = f"These are the {len(levels)} commonest of {n_levels:,} values of {name}."
+    return levels, [note] * (n_levels > points)
 
 
 def sorted_out(column: Column, values: pl.Series) -> tuple[pl.Series, Floats]:
@@ -135,10 +134,6 @@ def spacing_of(column: Column, values: pl.Series) -> Spacing:
         return "in order" if column.is_ordered else "unordered"
     is_measured = values.dtype.is_numeric() or values.dtype in (pl.Date, pl.Datetime)
     return "to scale" if is_measured and len(values) - values.null_count() > 1 else "in order"
-
-
-def commonest_note(name: str, points: int, n_levels: int) -> str:
-    return f"These are the {points} commonest of {n_levels:,} values of {name}: see points=."
 
 
 def joint_shares(first: Dial, second: Dial) -> Floats:

@@ -1,34 +1,14 @@
 """Which of a column's values to try: ones that really occur."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glasswood.analysis.axes import LARGEST, TAIL, inner
-from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers
 from glasswood.data.encoding.columns import DateColumn
 
-Floats: TypeAlias = NDArray[np.float64]
-Numbers: TypeAlias = NDArray[np.int64]
-
 FEWEST_DATES = 5
-
-
-def codes_of(case: Case, name: str, rows: Numbers, part: int = 0) -> Floats:
-    """For some usual rows: a number, a level's number or a part of a date; NaN for missing."""
-    schema, usual = case.schema, case.usual
-    if name in schema.expansions:
-        return schema.column(name).encode(usual.frame[name].gather(rows))[part].to_numpy()
-    return usual.features[:, schema.features_of[name].start + part][rows]
-
-
-def commonest(codes: Floats, n_levels: int, most: int) -> tuple[Numbers, int]:
-    """The numbers of the commonest levels, ascending, and how many levels occur."""
-    counts = np.bincount(np.fmin(codes, n_levels).astype(np.int64), minlength=n_levels)[:n_levels]
-    n_met = int(np.count_nonzero(counts))
-    return np.sort(np.argsort(-counts, kind="stable")[: min(most, n_met)]), n_met
 
 
 def in_order(codes: Floats) -> Numbers:
@@ -39,7 +19,9 @@ def in_order(codes: Floats) -> Numbers:
 
 def firsts(ordered: Floats) -> Numbers:
     """Where each distinct value starts."""
-    return np.flatnonzero(np.diff(ordered, prepend=-np.inf))
+    is_new = np.ones(len(ordered), np.bool_)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(is_new)
 
 
 def spread_over(ordered: Floats, points: int) -> Numbers:
@@ -69,7 +51,7 @@ def quantiles(ordered: Floats, points: int) -> Numbers:
 
 def in_step(
     column: DateColumn, read: Callable[[Numbers, int], Floats], rows: Numbers
-) -> tuple[Numbers, Sequence[str]]:
+) -> tuple[Numbers, list[str]]:
     """Rows on one weekday and at one time, or a weekly rhythm would pass for a trend."""
     held = []
     for part in "weekday", "time of day":
@@ -80,4 +62,5 @@ def in_step(
             if len(firsts(read(alike, 0))) >= FEWEST_DATES:
                 rows = alike
                 held.append(part)
-    return rows, held
+    note = f"The dates share one {' and one '.join(held)}, so that rhythm does not show."
+    return rows, [note] * bool(held)

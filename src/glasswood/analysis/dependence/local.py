@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.dependence.dials import Dial
-from glasswood.analysis.dependence.grids import Floats, Numbers
 from glasswood.analysis.dependence.sweeping import predict_at
 from glasswood.errors import InputError
 from glasswood.progress import tracked

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.dependence.grids import Floats, Numbers
+from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.nodes import Node, Sample, walk
 from glasswood.analysis.setting import followers
 from glasswood.analysis.tree import blank_echoes
@@ -26,6 +26,7 @@ FLAGS = Target("is marked", pl.Series([0, 1]), is_log=False)
 
 class Mark(NamedTuple):
     words: str
+    columns: list[str]
     precision: float  # the share of the rows that meet it which are in the group
 
 
@@ -63,7 +64,8 @@ def mark_of(sample: Sample) -> Mark | None:
     if best.parent is None or agreement(best, nodes[0]) < FAIR_AGREEMENT or precision <= 0.5:
         return None
     rules = [node.rule for node in (nodes[best.parent], best) if node.rule]
-    return Mark(" and ".join(rule.in_words(is_brief=True) for rule in rules), precision)
+    words = " and ".join(rule.in_words(is_brief=True) for rule in rules)
+    return Mark(words, [rule.column for rule in rules], precision)
 
 
 def agreement(node: Node, root: Node) -> float:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers, outcomes_of
 from glasswood.analysis.dependence.dials import Dial
-from glasswood.analysis.dependence.grids import Floats, Numbers
 from glasswood.analysis.metrics import Measure
 
 MOST_ROWS = 200_000
-WINDOW_POWER = 0.7
-"""Each point is smoothed over this power of the number of rows."""
+WINDOW, ENOUGH = 0.8, 0.6
+"""Powers of the number of rows: those that are smoothed over, unless a value has enough itself."""
 
 BAND, CLEAR = 1.96, 3
 """Standard errors: for the band, and before a gap counts as real."""
@@ -25,41 +25,34 @@ class Observed(NamedTuple):
 
     means: Floats
     errors: Floats
+    echoes: Floats  # the model's curve, smoothed alike, since smoothing blurs a step
 
 
-def outcomes_of(case: Case, rows: Numbers, output: int) -> Floats:
-    """On the model's scale; or 1 for the rows of one class, and 0 for the rest."""
-    targets = case.usual.targets[rows]
-    return np.asarray(targets if case.target.classes is None else targets == output, np.float64)
-
-
-def spread_of(outcomes: Floats) -> float:
-    """The mean deviation, which for a rare class is about as small as its share."""
-    return float(np.abs(outcomes - outcomes.mean()).mean())
-
-
-def observe(case: Case, dial: Dial, output: int) -> Observed:
+def observe(case: Case, dial: Dial, output: int, curve: Floats) -> Observed:
     """A local line through the rows near each value; for levels, each one's own mean."""
     rows = case.pick(case.usual, MOST_ROWS)
     codes, actual = dial.read(rows), case.target.in_own_units(outcomes_of(case, rows, output))
     slots, clusters = dial.locate(codes), case.usual.rows.clusters[rows]
     is_smoothed = dial.ruler.on_scale & dial.ruler.is_measured
     pool = np.flatnonzero(np.append(is_smoothed, False)[slots])
-    found, variance = np.full((2, len(dial)), np.nan), actual.var()
+    found, variance = np.full((3, len(dial)), np.nan), actual.var()
     for at, mark in enumerate(dial.marks):
         if not len(near := np.flatnonzero(slots == at)):
             continue
-        weights = np.full(len(near), 1 / len(near))
+        weights, echo = np.full(len(near), 1 / len(near)), curve[at]
         if is_smoothed[at]:
             window, weights = local_line(codes[pool] - mark)
             near = pool[window]
-        found[:, at] = estimate(actual[near], weights, clusters[near], variance)
+            echo = weights @ np.interp(codes[near], dial.marks[dial.scale], curve[dial.scale])
+        found[:, at] = *estimate(actual[near], weights, clusters[near], variance), echo
     return Observed(*found)
 
 
 def local_line(offsets: Floats) -> tuple[Numbers, Floats]:
     """The nearest rows, and the weights that give a line's height at offset 0, as in LOESS."""
-    distances, count = np.abs(offsets), int(len(offsets) ** WINDOW_POWER)
+    distances, count = np.abs(offsets), int(len(offsets) ** WINDOW)
+    if np.count_nonzero(distances == 0) >= len(offsets) ** ENOUGH:
+        count = 1
     radius = np.partition(distances, count - 1)[count - 1]
     window = np.flatnonzero(distances <= radius)
     places = offsets[window] / (1.05 * radius or 1)  # the furthest rows keep a little weight
@@ -88,7 +81,7 @@ def disagreement(
     among = among[~np.isnan(observed.means[among])]
     if len(among) < 2:
         return None
-    gaps, slack = (observed.means - curve)[among], CLEAR / 2**0.5 * observed.errors[among]
+    gaps, slack = (observed.means - observed.echoes)[among], CLEAR / 2**0.5 * observed.errors[among]
     pair = np.sort(among[[(gaps - slack).argmax(), (gaps + slack).argmin()]])
     change = max(np.ptp(curve[among]), np.ptp(observed.means[pair]))
     certain = (gaps - slack).max() - (gaps + slack).min()

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.dependence.dials import Dial, commonest_note
-from glasswood.analysis.dependence.grids import Floats, Numbers, commonest
+from glasswood.analysis.codes import Floats, Numbers
+from glasswood.analysis.dependence.dials import Dial, choose_levels
 from glasswood.errors import InputError, listing
 
 NONE = "(none)"
@@ -21,15 +21,15 @@ def one_hot_dial(case: Case, names: Sequence[str], surveyed: Numbers, points: in
     frame = pl.DataFrame([case.usual.frame[name] for name in names])
     read, name = partial(hot_column, frame), name_of(names)
     seen = read(surveyed)
-    levels, n_met = commonest(seen, len(names) + 1, points)
+    levels, notes = choose_levels(case, name, seen, len(names), points)
+    if (seen == len(names)).any():
+        levels = np.append(levels, len(names))
     settings = {
         it.name: pl.Series(it.name, levels == at, pl.Int8).cast(it.dtype)
         for at, it in enumerate(frame)
     }
     values = pl.Series(name, [*names, NONE]).gather(levels)
-    notes = [commonest_note(name, points, max(n_met, len(names)))] * (n_met > points)
-    may_lack = n_met < len(names) <= points
-    return Dial(values, levels.astype(float), "unordered", settings, read, seen, notes, may_lack)
+    return Dial(values, levels.astype(float), "unordered", settings, read, seen, notes)
 
 
 def hot_column(frame: pl.DataFrame, rows: Numbers) -> Floats:

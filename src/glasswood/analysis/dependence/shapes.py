@@ -1,26 +1,28 @@
 """Do all rows respond alike? Their lines, gathered into a few typical shapes."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import polars as pl
 from sklearn.cluster import KMeans
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers, outcomes_of, spread_of
 from glasswood.analysis.dependence.dials import Dial
-from glasswood.analysis.dependence.grids import Floats, Numbers
-from glasswood.analysis.dependence.marks import marks_of
-from glasswood.analysis.dependence.observed import outcomes_of, spread_of
+from glasswood.analysis.dependence.marks import Mark, marks_of
 from glasswood.analysis.dependence.sweeping import Swept
-from glasswood.analysis.dependence.words import amount, being, quantity_of, value_at
-from glasswood.analysis.phrases import series
+from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows, value_at
+from glasswood.analysis.evidence import Evidence
+from glasswood.data.target import Target
+from glasswood.plots.rulers import Ruler
 from glasswood.results.curves import Shapes
-from glasswood.wording import counted, percent
+from glasswood.wording import percent
 
 MOST_SHAPES = 4
 SMALLEST = 0.05
 """Of the rows, in a shape."""
 
+FALSE_ALARMS = 0.05
 UNLIKE, MATERIAL = 0.5, 0.2
 """Two shapes differ by this share of the larger one, and by this share of the target's spread.
 
@@ -33,49 +35,67 @@ def shapes_of(case: Case, dial: Dial, swept: Swept, output: int) -> Shapes:
     lines = np.log1p(lines) if target.is_log else lines
     spread = spread_of(outcomes_of(case, swept.rows, output))
     members = cluster(lines[:, ruler.on_scale], spread, case.random())
+    marks = marks_of(case, swept.rows, members, without=dial.settings)
+    is_doubted = len(marks) > 1 and not are_borne_out(case, dial, marks, output)
+    if is_doubted:
+        members, marks = np.zeros_like(members), [None]
     changes, sizes = lines - lines[:, [ruler.reference]], np.bincount(members)
     curves = np.array([changes[members == shape].mean(axis=0) for shape in range(len(sizes))])
-    marks = marks_of(case, swept.rows, members, without=dial.settings)
-    main = np.flatnonzero(ruler.on_scale)
-    far = int(main[np.ptp(curves[:, main], axis=0).argmax()]) if len(sizes) > 1 else int(main[-1])
-    table = pl.DataFrame(
-        {
-            "shape": np.arange(1, len(sizes) + 1),
-            "rows": sizes,
-            "share": sizes / len(members),
-            "marked_by": pl.Series([mark and mark.words for mark in marks], dtype=pl.String),
-            "precision": pl.Series([mark and mark.precision for mark in marks], dtype=pl.Float64),
-        }
-    )
-    quantity = f"predicted {quantity_of(target, output)}"
-    headline = f"The {quantity} responds to {ruler.name} in much the same way for all rows."
-    if len(sizes) > 1:
-        courses = [
-            f"{'rises' if change >= 0 else 'falls'} by {amount(target, change)} for "
-            f"{percent(share)} of rows{f' (mostly where {mark.words})' if mark else ''}"
-            for change, share, mark in zip(curves[:, far], table["share"], marks, strict=True)
-        ]
-        headline = (
-            f"Rows respond to {ruler.name} in {len(sizes)} ways: from "
-            f"{value_at(ruler, ruler.reference)} to {value_at(ruler, far)}, the {quantity} "
-            f"{series(courses)}."
-        )
+    shares, quantity = sizes / len(members), f"predicted {quantity_of(target, output)}"
+    notes = [
+        f"The lines of {usual_rows(case, len(members))} were clustered by shape, not by height.",
+        *["precision is the share of the rows that meet a rule which have its shape."] * any(marks),
+        *["The model's lines do vary, but not in a way that the targets bear out."] * is_doubted,
+    ]
     return Shapes(
-        table=table,
-        headline=headline,
-        notes=(
-            f"The lines of {counted(len(members), 'row')}{case.scope} were clustered by their "
-            "shape, whatever their height.",
-            *["precision is the share of the rows that meet a rule which have its shape."]
-            * any(marks),
+        table=pl.DataFrame(
+            {
+                "shape": np.arange(1, len(sizes) + 1),
+                "rows": sizes,
+                "share": shares,
+                "marked_by": pl.Series([it and it.words for it in marks], dtype=pl.String),
+                "precision": pl.Series([it and it.precision for it in marks], dtype=pl.Float64),
+            }
         ),
+        headline=headline(target, quantity, ruler, curves, list(map(in_words, shares, marks))),
+        notes=tuple(notes),
         ruler=ruler,
         members=members + 1,
         changes=target.in_own_units(changes),
         curves=target.in_own_units(curves),
-        axis_label=f"Change in {quantity} from when {being(ruler, ruler.reference)}",
+        axis_label=f"Change in {quantity} from {ruler.name} = {value_at(ruler, ruler.reference)}",
         is_share=target.is_log or target.classes is not None,
     )
+
+
+def are_borne_out(case: Case, dial: Dial, marks: list[Mark | None], output: int) -> bool:
+    """Noise, or a correlated column, can give a model shapes that the truth does not have."""
+    others = list(dict.fromkeys(name for mark in marks if mark for name in mark.columns))
+    risk = FALSE_ALARMS / (len(dial.settings) * len(case.schema.names))
+    evidence = Evidence(case, [*dial.settings, *others], risk)
+    return any(evidence.bears_out(*pair, output) for pair in product(dial.settings, others))
+
+
+def headline(target: Target, quantity: str, ruler: Ruler, curves: Floats, rows: list[str]) -> str:
+    """Of the two shapes that end up furthest apart, at the value where they do."""
+    if len(curves) == 1:
+        return f"Rows do not clearly differ in how their {quantity} responds to {ruler.name}."
+    far = int(np.argmax(np.ptp(curves, axis=0) * ruler.on_scale))
+    changes = curves[:, far]
+    first, second = (
+        f"{'rises' if changes[at] >= 0 else 'falls'} by {amount(target, changes[at])} "
+        f"for {rows[at]}"
+        for at in sorted([changes.argmax(), changes.argmin()])
+    )
+    return (
+        f"Rows respond to {ruler.name} in {len(curves)} ways: from "
+        f"{value_at(ruler, ruler.reference)} to {value_at(ruler, far)}, the {quantity} {first}, "
+        f"but {second}."
+    )
+
+
+def in_words(share: float, mark: Mark | None) -> str:
+    return f"{percent(share)} of rows{f' (mostly where {mark.words})' if mark else ''}"
 
 
 def cluster(lines: Floats, spread: float, random: np.random.Generator) -> Numbers:

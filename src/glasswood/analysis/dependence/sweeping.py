@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.dependence.dials import Dial
-from glasswood.analysis.dependence.grids import Floats, Numbers
 from glasswood.analysis.setting import as_grids, with_values
 from glasswood.errors import InputError
 from glasswood.forest.threads import pieces

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats
 from glasswood.analysis.dependence.dials import Dial
-from glasswood.analysis.dependence.grids import Floats
 from glasswood.analysis.dependence.observed import BAND, Observed, disagreement, observe
 from glasswood.analysis.dependence.shapes import shapes_of
 from glasswood.analysis.dependence.sweeping import Swept
@@ -55,18 +55,17 @@ class Dependence(Curves):
     @cached_property
     def observed(self) -> pl.DataFrame:
         """The target's smoothed raw `mean` at each `value`, from `low` to `high` at 95%."""
-        figures = dict(zip(("low", "mean", "high"), self.band, strict=True))
-        return pl.DataFrame({"value": self.ruler.values, **figures}, nan_to_null=True).select(
-            "value", "mean", "low", "high"
-        )
+        low, mean, high = self.band
+        figures = {"value": self.ruler.values, "mean": mean, "low": low, "high": high}
+        return pl.DataFrame(figures, nan_to_null=True)
 
     @property
     def band(self) -> Floats:
-        means, errors = self._observed
+        means, errors, _ = self._observed
         band = means + np.outer([-BAND, 0, BAND], errors)
         if self.is_share:
             return band.clip(0, 1)
-        return band.clip(0) if self.is_log else band
+        return band.clip(0) if self.case.usual.targets.min() >= 0 else band
 
     @property
     def row_lines(self) -> Floats:
@@ -74,7 +73,7 @@ class Dependence(Curves):
 
     @cached_property
     def _observed(self) -> Observed:
-        return observe(self.case, self.dial, self.output)
+        return observe(self.case, self.dial, self.output, self.curves[:, self.output])
 
     @property
     def _swept(self) -> Swept:
@@ -86,14 +85,11 @@ class Dependence(Curves):
         curve, among = self.curves[:, self.output], np.flatnonzero(self.ruler.on_scale)
         if not (pair := disagreement(self._observed, curve, among, self.speaker.spread)):
             return []
-        raw, held = (
-            " to ".join(self.speaker.figure(heights[at]) for at in pair)
-            for heights in (self.band[1], curve)
-        )
+        raw, held = (self.speaker.course(*it[list(pair)]) for it in (self.band[1], curve))
         start, end = (value_at(self.ruler, at) for at in pair)
         return [
-            f"The raw average tells another story: from {start} to {end} it goes from {raw}, but "
-            f"the model's curve from {held}. The model credits the rest to other columns."
+            f"The raw average tells another story: from {start} to {end} it {raw}, but "
+            f"the model's curve {held}. The model credits the rest to other columns."
         ]
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.dependence.grids import Floats
+from glasswood.analysis.codes import Floats
 from glasswood.data.target import Target
 from glasswood.plots.rulers import Ruler
 from glasswood.wording import as_typed, counted, percent, rounded
 
-SLIGHT = 0.1
+SLIGHT = 0.05
 """A change of less than this share of the target's spread is barely one."""
 
 
@@ -30,6 +30,10 @@ class Speaker(NamedTuple):
 
     def figure(self, number: float) -> str:
         return rounded(number) if self.target.classes is None else percent(number)
+
+    def course(self, start: float, end: float) -> str:
+        before, after = self.figure(start), self.figure(end)
+        return f"stays at {after}" if before == after else f"goes from {before} to {after}"
 
     def extremes(self, columns: str, low: float, high: float, places: tuple[str, str]) -> str:
         """Without its full stop."""
@@ -87,7 +91,7 @@ def amount(target: Target, change: float) -> str:
         return percent(abs(float(np.expm1(change))))
     if target.classes is None:
         return rounded(abs(change))
-    return f"{abs(100 * change):.2g} percentage points" if abs(change) < 0.995 else "100 points"
+    return f"{percent(abs(change)).removesuffix('%')} percentage points"
 
 
 def usual_rows(case: Case, count: int) -> str:

@@ -1,5 +1,6 @@
 """Which columns act together?"""
 
+from math import comb
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from glasswood.analysis.case import Case
 from glasswood.analysis.dependence.asking import check_points, names_in
 from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows
-from glasswood.analysis.interactions.evidence import borne_out
+from glasswood.analysis.evidence import Evidence
 from glasswood.analysis.interactions.friedman import Pair, measure_pairs, most_active, varying
 from glasswood.analysis.interactions.joint import column_sets
 from glasswood.analysis.phrases import series
@@ -23,6 +24,8 @@ from glasswood.wording import counted
 Method: TypeAlias = Literal["h", "path"]
 
 MOST_COLUMNS = 100
+FALSE_ALARMS = 0.01
+"""The chance that any pair of the table's columns is called clear, if the truth is a sum."""
 
 
 class Effort(NamedTuple):
@@ -74,6 +77,18 @@ def candidates(case: Case, columns: Any) -> list[str]:
     if min(count, len(case.schema.names)) > MOST_COLUMNS:
         raise InputError(f"At most {MOST_COLUMNS} columns can be paired, not {count:,}.")
     return names or most_active(case, count)
+
+
+def borne_out(case: Case, names: list[str], pairs: list[Pair]) -> list[bool]:
+    """The risk is spread over all pairs, since the model chose these from the same rows."""
+    if not pairs:
+        return []
+    n_tests = comb(len(case.schema.names), 2) * max(1, case.target.n_outputs - 1)
+    evidence = Evidence(case, names, FALSE_ALARMS / n_tests)
+    return [
+        not evidence.is_slight(strength, output) and evidence.bears_out(column, other, output)
+        for column, other, output, strength, _ in pairs
+    ]
 
 
 def tabulate(target: Target, pairs: list[Pair], are_clear: list[bool]) -> pl.DataFrame:

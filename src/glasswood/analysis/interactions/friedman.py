@@ -1,6 +1,5 @@
 """Friedman's H: how far two columns' joint effect is from the sum of their own."""
 
-from contextlib import suppress
 from itertools import combinations
 from math import prod
 from typing import NamedTuple
@@ -8,14 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.dependence.dials import (
-    SURVEYED,
-    Dial,
-    NoValuesError,
-    dial_for,
-    joint_shares,
-)
-from glasswood.analysis.dependence.grids import Floats, Numbers
+from glasswood.analysis.codes import Floats, Numbers
+from glasswood.analysis.dependence.dials import SURVEYED, Dial, dial_for, joint_shares
 from glasswood.analysis.dependence.sweeping import MOST_CELLS
 from glasswood.analysis.setting import encoded
 from glasswood.forest.altering import Block, Grid
@@ -53,10 +46,8 @@ def most_active(case: Case, count: int) -> list[str]:
 
 def varying(case: Case, names: list[str], points: int) -> list[Dial]:
     """Dates fall on any weekday here, since a weekly rhythm can interact too."""
-    surveyed, dials = case.pick(case.usual, SURVEYED), []
-    for name in names:
-        with suppress(NoValuesError):
-            dials.append(dial_for(case, name, surveyed, points, keeps_step=False))
+    surveyed = case.pick(case.usual, SURVEYED)
+    dials = (dial_for(case, name, surveyed, points, keeps_step=False) for name in names)
     return [dial for dial in dials if len(dial) > 1]
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.codes import Floats
 from glasswood.analysis.contributions import owners_of
-from glasswood.analysis.dependence.grids import Floats
 from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows
 from glasswood.analysis.interactions.paths import joint_contributions
 from glasswood.analysis.phrases import series

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glasswood.analysis.dependence.grids import Floats, Numbers
+from glasswood.analysis.codes import Floats, Numbers
 from glasswood.models.probes import ForestProbe
 
 

@@ -7,7 +7,6 @@ column. If it is one, what that leaves averages zero in every cell of a pair's c
 
 from collections.abc import Sequence
 from itertools import product
-from math import comb
 
 import numpy as np
 from scipy.special import chdtrc
@@ -15,54 +14,50 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import OneHotEncoder
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.dependence.grids import Floats, Numbers, codes_of, commonest
-from glasswood.analysis.dependence.observed import outcomes_of
-from glasswood.analysis.interactions.friedman import Pair
+from glasswood.analysis.codes import Floats, Numbers, codes_of, commonest, outcomes_of
 from glasswood.data.encoding.columns import CategoryColumn, DateColumn
 
 MOST_ROWS = 30_000
-FALSE_ALARMS = 0.01
-"""The chance that any pair of the table's columns passes, if the truth is a sum."""
-
 SLIGHT = 0.02
-"""A share of the target's standard deviation, which the model and the rows must both exceed."""
+"""A share of the target's standard deviation, below which an interaction is of no account."""
 
 ROWS_PER_STEP, MOST_STEPS = 20, 100
 ROWS_PER_CELL, MOST_BANDS = 40, 10
 RHYTHMS = "elapsed", "month", "weekday", "time of day"
 
 
-def borne_out(case: Case, names: Sequence[str], pairs: Sequence[Pair]) -> list[bool]:
-    """Pairs come strongest first, and each is tested on what the earlier ones leave."""
-    if not pairs:
-        return []
-    rows, found = case.pick(case.usual, MOST_ROWS), []
-    n_bands = int(np.clip(np.sqrt(len(rows) / ROWS_PER_CELL), 2, MOST_BANDS))
-    n_steps = int(np.clip(len(rows) / ROWS_PER_STEP, n_bands, MOST_STEPS))
-    bands = {name: cut(case, name, rows, n_bands) for name in names}
-    steps = [numbers for name in names for numbers in cut(case, name, rows, n_steps)]
-    design = OneHotEncoder().fit_transform(np.transpose(steps))
-    left = {
-        output: left_by_sum(design, outcomes_of(case, rows, output))
-        for output in {pair.output for pair in pairs}
-    }
-    n_tests = comb(len(case.schema.names), 2) * max(1, case.target.n_outputs - 1)
-    shared = case.usual.rows.clusters[rows]
-    for column, other, output, strength, _ in pairs:
-        is_clear = strength > SLIGHT * outcomes_of(case, rows, output).std()
+class Evidence:
+    """About pairs of these columns. `risk` is the chance that a given pair passes wrongly."""
+
+    def __init__(self, case: Case, names: Sequence[str], risk: float) -> None:
+        self._case, self._rows, self._risk = case, case.pick(case.usual, MOST_ROWS), risk
+        n_bands = int(np.clip(np.sqrt(len(self._rows) / ROWS_PER_CELL), 2, MOST_BANDS))
+        n_steps = int(np.clip(len(self._rows) / ROWS_PER_STEP, n_bands, MOST_STEPS))
+        self._bands = {name: cut(case, name, self._rows, n_bands) for name in names}
+        steps = [numbers for name in names for numbers in cut(case, name, self._rows, n_steps)]
+        self._design = OneHotEncoder().fit_transform(np.transpose(steps))
+        self._clusters = case.usual.rows.clusters[self._rows]
+        self._left: dict[int, Floats] = {}
+
+    def is_slight(self, effect: float, output: int) -> bool:
+        return bool(effect <= SLIGHT * outcomes_of(self._case, self._rows, output).std())
+
+    def bears_out(self, column: str, other: str, output: int) -> bool:
+        """A pair that passes is taken out, so that it cannot vouch for its look-alikes."""
+        if output not in self._left:
+            outcomes = outcomes_of(self._case, self._rows, output)
+            self._left[output] = left_by_sum(self._design, outcomes)
+        left = self._left[output]
         # Rows of one date err together, unless the date's own effect is what is asked about.
-        clusters = np.arange(len(rows)) if case.time in (column, other) else shared
-        if is_clear:
-            tables = [a * (b.max() + 1) + b for a, b in product(bands[column], bands[other])]
-            chances = [chance_of(left[output], cells, clusters) for cells in tables]
-            is_clear = min(chances) * len(tables) * n_tests < FALSE_ALARMS
-        if is_clear:
-            cells = tables[int(np.argmin(chances))]
-            effects = (np.bincount(cells, left[output]) / np.bincount(cells).clip(1))[cells]
-            is_clear = effects.std() > SLIGHT
-            left[output] = left[output] - effects
-        found.append(bool(is_clear))
-    return found
+        clusters = np.arange(len(left)) if self._case.time in (column, other) else self._clusters
+        ways = product(self._bands[column], self._bands[other])
+        tables = [first * (second.max() + 1) + second for first, second in ways]
+        chances = [chance_of(left, cells, clusters) for cells in tables]
+        cells = tables[int(np.argmin(chances))]
+        effects = (np.bincount(cells, left) / np.bincount(cells).clip(1))[cells]
+        if is_shown := min(chances) * len(tables) < self._risk and effects.std() > SLIGHT:
+            left -= effects
+        return bool(is_shown)
 
 
 def cut(case: Case, name: str, rows: Numbers, count: int) -> list[Numbers]:
@@ -70,7 +65,7 @@ def cut(case: Case, name: str, rows: Numbers, count: int) -> list[Numbers]:
     column = case.schema.column(name)
     if isinstance(column, CategoryColumn):
         codes = codes_of(case, name, rows)
-        levels, _ = commonest(codes, len(column.levels), count)
+        levels = commonest(codes, len(column.levels), count)
         return [
             np.where(np.isin(codes, levels), levels.searchsorted(codes), count + np.isnan(codes))
         ]
@@ -94,7 +89,7 @@ def left_by_sum(design: object, outcomes: Floats) -> Floats:
 
 
 def chance_of(left: Floats, cells: Numbers, clusters: Numbers) -> float:
-    """That noise would make the cells' sums this large. Each has the largest of two variances."""
+    """That noise would make the cells' sums this large. Each has the larger of two variances."""
     counts, sums = np.bincount(cells), np.bincount(cells, left)
     keys, bunches = np.unique(clusters * len(counts) + cells, return_inverse=True)
     own = np.bincount(keys % len(counts), np.bincount(bunches, left) ** 2)
