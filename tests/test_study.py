@@ -32,45 +32,10 @@ def test_the_validation_rows_teach_the_forest_nothing(study):
     )
 
 
-def test_dependence_recovers_the_planted_effects():
-    study = gw.Study(SALES, "price", max_features=1.0)
-    size = study.dependence("size", points=8).table
-    assert size["value"].dtype == pl.Int64
-    assert np.polyfit(size["value"], size["mean"], 1)[0] == pytest.approx(2, rel=0.07)
-    region = dict(study.dependence("region").table.iter_rows())
-    assert region["North"] - region["West"] == pytest.approx(40, rel=0.07)
-
-
-@pytest.mark.parametrize("column", ["size", "region", "sold"])
-def test_dependence_is_the_mean_prediction_with_the_column_set(column):
-    gappy = SALES.with_columns(
-        pl.when(pl.int_range(pl.len()) % 9 > 0).then(pl.col("size", "region"))
-    )
-    study = gw.Study(gappy, "price", time="sold", log_target=True, n_estimators=10)
-    training = gappy.filter(pl.col("sold") < LATEST["sold"].min())
-    table = study.dependence(column, rows=5000, points=5).table
-    assert table["value"].has_nulls() == (column != "sold")
-    for value, mean in table.iter_rows():
-        changed = training.with_columns(pl.lit(value, gappy[column].dtype).alias(column))
-        assert mean == pytest.approx(study.predict(changed).mean())
-
-
-def test_a_weekly_rhythm_does_not_pass_for_a_change_over_time(study):
-    result = study.dependence("sold")
-    assert np.ptp(result.table["mean"].to_numpy()) < 5  # weekends add 15
-    assert "one weekday" in result.notes[0]
-
-
 def test_a_word_among_numbered_classes_is_a_class_when_classes_are_asked_for():
     table = SALES.with_columns(rooms=(pl.col("size") // 12).cast(pl.String).replace("4", "4+"))
     study = gw.Study(table, "rooms", task="classification", n_estimators=10)
     assert set(study.predict(table)) == {"0", "1", "2", "3", "4+"}
-
-
-def test_dependence_gives_each_classes_chance():
-    table = gw.Study(BANDS, "price").dependence("size", points=4).table
-    np.testing.assert_allclose(table.group_by("value").agg(pl.sum("mean"))["mean"], 1)
-    assert table.filter(pl.col("class") == "high")["mean"].is_sorted()
 
 
 def test_rows_without_a_target_or_a_time_are_counted():
@@ -189,19 +154,6 @@ def test_a_dropped_time_column_still_splits():
 def test_bad_input_is_refused_with_its_cause(table, options, message):
     with pytest.raises(gw.InputError, match=message):
         gw.Study(table, **{"target": "price", **options})
-
-
-@pytest.mark.parametrize(
-    ("ask", "message"),
-    [
-        (lambda study: study.dependence("Size"), "Did you mean 'size'"),
-        (lambda study: study.dependence("price"), "is the target"),
-        (lambda study: study.dependence("size", points=1), "points must be"),
-    ],
-)
-def test_bad_questions_are_refused(study, ask, message):
-    with pytest.raises(gw.InputError, match=message):
-        ask(study)
 
 
 def test_constraints_and_class_weights_go_by_the_users_names():

@@ -6,7 +6,7 @@ column. If it is one, what that leaves averages zero in every cell of a pair's c
 """
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from scipy.special import chdtrc
@@ -18,11 +18,12 @@ from glasswood.analysis.codes import Floats, Numbers, codes_of, commonest, outco
 from glasswood.data.encoding.columns import CategoryColumn, DateColumn
 
 MOST_ROWS = 30_000
-SLIGHT = 0.02
-"""A share of the target's standard deviation, below which an interaction is of no account."""
+SLIGHT_IN_MODEL, SLIGHT = 0.01, 0.02
+"""Shares of the target's standard deviation, below which an interaction is of no account."""
 
-ROWS_PER_STEP, MOST_STEPS = 20, 100
+ROWS_PER_STEP, MOST_STEPS = 10, 100
 ROWS_PER_CELL, MOST_BANDS = 40, 10
+WIDTH = MOST_BANDS + 2  # with room for the other levels, and for gaps
 RHYTHMS = "elapsed", "month", "weekday", "time of day"
 
 
@@ -32,32 +33,51 @@ class Evidence:
     def __init__(self, case: Case, names: Sequence[str], risk: float) -> None:
         self._case, self._rows, self._risk = case, case.pick(case.usual, MOST_ROWS), risk
         n_bands = int(np.clip(np.sqrt(len(self._rows) / ROWS_PER_CELL), 2, MOST_BANDS))
-        n_steps = int(np.clip(len(self._rows) / ROWS_PER_STEP, n_bands, MOST_STEPS))
+        n_steps = int(np.clip(len(self._rows) / ROWS_PER_STEP / len(names), n_bands, MOST_STEPS))
         self._bands = {name: cut(case, name, self._rows, n_bands) for name in names}
-        steps = [numbers for name in names for numbers in cut(case, name, self._rows, n_steps)]
-        self._design = OneHotEncoder().fit_transform(np.transpose(steps))
+        steps = [cut(case, name, self._rows, n_steps) for name in names]
+        terms = np.transpose(list(chain(*steps, *self._bands.values())))
+        self._design = OneHotEncoder().fit_transform(terms)
         self._clusters = case.usual.rows.clusters[self._rows]
         self._left: dict[int, Floats] = {}
 
     def is_slight(self, effect: float, output: int) -> bool:
-        return bool(effect <= SLIGHT * outcomes_of(self._case, self._rows, output).std())
+        spread = outcomes_of(self._case, self._rows, output).std()
+        return bool(effect <= SLIGHT_IN_MODEL * spread)
 
     def bears_out(self, column: str, other: str, output: int) -> bool:
-        """A pair that passes is taken out, so that it cannot vouch for its look-alikes."""
-        if output not in self._left:
-            outcomes = outcomes_of(self._case, self._rows, output)
-            self._left[output] = left_by_sum(self._design, outcomes)
-        left = self._left[output]
+        left, tables = self._left_of(output), self._tables(column, other)
         # Rows of one date err together, unless the date's own effect is what is asked about.
         clusters = np.arange(len(left)) if self._case.time in (column, other) else self._clusters
+        return any(
+            cell_means(left, cells).std() > SLIGHT
+            and chance_of(left, cells, clusters) < self._risk / len(tables)
+            for cells in tables
+        )
+
+    def take_out(self, column: str, other: str, output: int) -> None:
+        """So that this pair's interaction cannot vouch for pairs of look-alike columns."""
+        left = self._left_of(output)
+        for cells in self._tables(column, other):
+            left -= cell_means(left, cells)
+        self._left[output] = self._less_sum(left)  # its noise had skewed the columns' own curves
+
+    def _tables(self, column: str, other: str) -> list[Numbers]:
         ways = product(self._bands[column], self._bands[other])
-        tables = [first * (second.max() + 1) + second for first, second in ways]
-        chances = [chance_of(left, cells, clusters) for cells in tables]
-        cells = tables[int(np.argmin(chances))]
-        effects = (np.bincount(cells, left) / np.bincount(cells).clip(1))[cells]
-        if is_shown := min(chances) * len(tables) < self._risk and effects.std() > SLIGHT:
-            left -= effects
-        return bool(is_shown)
+        return [first * WIDTH + second for first, second in ways]
+
+    def _left_of(self, output: int) -> Floats:
+        """In standard deviations of the target."""
+        if output not in self._left:
+            outcomes = outcomes_of(self._case, self._rows, output)
+            self._left[output] = self._less_sum(
+                (outcomes - outcomes.mean()) / (outcomes.std() or 1)
+            )
+        return self._left[output]
+
+    def _less_sum(self, values: Floats) -> Floats:
+        best = Ridge(alpha=0.01, solver="lsqr", tol=1e-6).fit(self._design, values)
+        return np.asarray(values - best.predict(self._design))
 
 
 def cut(case: Case, name: str, rows: Numbers, count: int) -> list[Numbers]:
@@ -81,20 +101,20 @@ def banded(codes: Floats, count: int) -> Numbers:
     return tops.searchsorted(codes)
 
 
-def left_by_sum(design: object, outcomes: Floats) -> Floats:
-    """In standard deviations of the outcomes."""
-    scaled = (outcomes - outcomes.mean()) / (outcomes.std() or 1)
-    fitted = Ridge(alpha=0.01, solver="lsqr", tol=1e-6).fit(design, scaled)
-    return np.asarray(scaled - fitted.predict(design))
+def cell_means(left: Floats, cells: Numbers) -> Floats:
+    return (np.bincount(cells, left) / np.bincount(cells).clip(1))[cells]
 
 
 def chance_of(left: Floats, cells: Numbers, clusters: Numbers) -> float:
-    """That noise would make the cells' sums this large. Each has the larger of two variances."""
+    """That noise would make the cells' sums this large, by a chi-squared test.
+
+    A cell's variance is its own or the pooled one, whichever is larger.
+    """
     counts, sums = np.bincount(cells), np.bincount(cells, left)
     keys, bunches = np.unique(clusters * len(counts) + cells, return_inverse=True)
     own = np.bincount(keys % len(counts), np.bincount(bunches, left) ** 2)
-    variances = np.maximum(own, counts * left.var())
-    is_met = variances > 0
-    if not is_met.any():
-        return 1
-    return float(chdtrc(is_met.sum(), np.sum(sums[is_met] ** 2 / variances[is_met])))
+    met = np.flatnonzero(counts)
+    margins = np.hstack([np.eye(WIDTH)[band] for band in np.divmod(met, WIDTH)])
+    freedom = len(met) - np.linalg.matrix_rank(margins)
+    surprise = np.sum(sums[met] ** 2 / np.maximum(own, counts * left.var())[met])
+    return float(chdtrc(freedom, surprise)) if freedom else 1

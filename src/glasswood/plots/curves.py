@@ -132,7 +132,9 @@ def explain(ax: Axes, key: Key) -> None:
 def lay_out_levels(ax: Axes, ruler: Ruler) -> Floats:
     places = np.arange(len(ruler.values), dtype=np.float64)
     names = [label(as_typed(value), 18) for value in ruler.values]
-    ax.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(places, names, **(slant if len(names) * max(map(len, names)) > 50 else {}))
+    ax.set_xlim(-0.5, len(names) - 0.5)
     return places
 
 
@@ -150,7 +152,9 @@ def lay_out_scale(ax: Axes, ruler: Ruler) -> Floats:
     places[last + 1 :] = high + step * (positions[last + 1 :] - last)
 
     points = places[on_scale]
-    ticks, names = date_ticks(points, values[first:]) if are_dates else number_ticks(points)
+    ticks, names = (
+        date_ticks(points, ruler.brief[first:].to_list()) if are_dates else number_ticks(points)
+    )
     apart = [as_typed(values[position]) for position in positions[~on_scale]]
     ax.set_xticks([*ticks, *places[~on_scale]], [*names, *apart])
     for edge, is_needed in (low - step / 2, first > 0), (high + step / 2, not on_scale[-1]):

@@ -98,7 +98,7 @@ def draw_surface(
 def name_cells(axis: Axis, ruler: Ruler) -> None:
     places = np.arange(len(ruler.values))
     is_named = (places % -(-len(places) // MOST_TICKS) == 0) | ~ruler.on_scale
-    values = ruler.values.filter(is_named).to_list()
+    values = ruler.brief.filter(is_named).to_list()
     names = [as_typed(shorter(it) if isinstance(it, float) else it) for it in values]
     if len(set(names)) < len(names):
         names = list(map(as_typed, values))

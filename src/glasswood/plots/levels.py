@@ -60,7 +60,8 @@ def draw_strengths(
     *,
     is_share: bool,
 ) -> Axes:
-    with canvas(ax, height=1.3 + 0.34 * len(names)) as ax:
+    n_lines = 1 + max((label(name).count("\n") for name in names), default=0)
+    with canvas(ax, height=1.3 + (0.1 + 0.14 * n_lines) * len(names)) as ax:
         if names:
             lengths = strengths.tolist()
             draw_bars(ax, names, lengths, axis_label, stressed=stressed, is_share=is_share)

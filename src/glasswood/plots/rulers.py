@@ -20,6 +20,12 @@ class Ruler(NamedTuple):
         return self.values.name
 
     @property
+    def brief(self) -> pl.Series:
+        """The values, without a time of day that is not needed to tell them apart."""
+        is_brief = self.values.dtype == pl.Datetime and self.values.dt.date().is_unique().all()
+        return self.values.dt.date() if is_brief else self.values
+
+    @property
     def is_measured(self) -> bool:
         return self.spacing == "to scale"
 

@@ -11,7 +11,7 @@ from glasswood.analysis.codes import Floats, Numbers, outcomes_of, spread_of
 from glasswood.analysis.dependence.asking import dials_for
 from glasswood.analysis.dependence.dials import Dial, joint_shares
 from glasswood.analysis.dependence.local import accumulated, on_scale_only
-from glasswood.analysis.dependence.sweeping import Average, Swept, sweep
+from glasswood.analysis.dependence.sweeping import Average, Swept, sweep, without_residue
 from glasswood.analysis.dependence.views import Dependence, tabulate
 from glasswood.analysis.dependence.words import Speaker, capital, usual_rows
 from glasswood.analysis.setting import followers, notes_on_followers
@@ -85,7 +85,7 @@ def two_way_dependence(
     heights, (across, up) = averages[average][..., speaker.output], (it.ruler for it in dials)
     apart = [note for dial in dials for note in dial.notes_on_placeholders()]
     support = (
-        f"share is of {counted(len(surveyed), 'row')}. Where none is near, the chart is hatched: "
+        f"share is of {counted(len(surveyed), 'row')}. Where none are near, the chart is hatched: "
         "the model guesses there, and the headline passes over it."
     )
     return Surface(
@@ -116,9 +116,9 @@ def averaged(
 ) -> tuple[Swept, dict[str, Floats], list[str]]:
     rows = case.pick(case.usual, most)
     swept = sweep(case, dials, rows)
-    averages, notes = {"mean": swept.means}, []
+    averages, notes = {"mean": without_residue(swept.means)}, []
     if average == "median":
-        averages["median"] = np.median(swept.lines, axis=0)
+        averages["median"] = without_residue(np.median(swept.lines, axis=0))
     if len(swept.rows) < len(rows) and (average == "median" or len(dials) == 1):
         notes.append(f"Lines and medians are those of {len(swept.rows):,} of the rows.")
     notes.append(

@@ -45,7 +45,7 @@ def shapes_of(case: Case, dial: Dial, swept: Swept, output: int) -> Shapes:
     notes = [
         f"The lines of {usual_rows(case, len(members))} were clustered by shape, not by height.",
         *["precision is the share of the rows that meet a rule which have its shape."] * any(marks),
-        *["The model's lines do vary, but not in a way that the targets bear out."] * is_doubted,
+        *["The model's lines do vary, but the targets do not clearly bear that out."] * is_doubted,
     ]
     return Shapes(
         table=pl.DataFrame(

@@ -19,6 +19,8 @@ Average: TypeAlias = Literal["mean", "median"]
 MOST_CELLS = 4_000_000
 """Numbers that are made at once, and that are kept."""
 
+RESIDUE = 1e-12
+
 
 class Swept(NamedTuple):
     """In the target's own units."""
@@ -70,3 +72,8 @@ def predict_at(
     pairs = zip(dials, positions, strict=True)
     settings = {name: values for dial, at in pairs for name, values in dial.at(at).items()}
     return case.predict(with_values(case.schema, case.usual, rows, settings))
+
+
+def without_residue(figures: Floats) -> Floats:
+    """Running sums leave a hair's breadth where a prediction is exactly 0."""
+    return np.where(np.abs(figures) < RESIDUE * np.abs(figures).max(), 0, figures)

@@ -12,7 +12,7 @@ from glasswood.analysis.codes import Floats
 from glasswood.analysis.dependence.dials import Dial
 from glasswood.analysis.dependence.observed import BAND, Observed, disagreement, observe
 from glasswood.analysis.dependence.shapes import shapes_of
-from glasswood.analysis.dependence.sweeping import Swept
+from glasswood.analysis.dependence.sweeping import Swept, without_residue
 from glasswood.analysis.dependence.words import Speaker, value_at
 from glasswood.data.target import Target
 from glasswood.errors import InputError
@@ -69,7 +69,9 @@ class Dependence(Curves):
 
     @property
     def row_lines(self) -> Floats:
-        return self.swept.lines[..., self.output] if self.swept else np.empty((0, len(self.dial)))
+        if self.swept is None:
+            return np.empty((0, len(self.dial)))
+        return without_residue(self.swept.lines[..., self.output])
 
     @cached_property
     def _observed(self) -> Observed:

@@ -103,7 +103,7 @@ def being(ruler: Ruler, position: int) -> str:
 
 
 def value_at(ruler: Ruler, position: int) -> str:
-    value = ruler.values[int(position)]
+    value = ruler.brief[int(position)]
     if isinstance(value, float) and abs(value) < 1e6:
         return f"{value:.7g}"
     return "missing" if value is None else as_typed(value)

@@ -1,5 +1,6 @@
 """Which columns act together?"""
 
+from collections import deque
 from math import comb
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
@@ -26,6 +27,9 @@ Method: TypeAlias = Literal["h", "path"]
 MOST_COLUMNS = 100
 FALSE_ALARMS = 0.01
 """The chance that any pair of the table's columns is called clear, if the truth is a sum."""
+
+OVERSHADOWS = 2
+"""A pair must show in what is left by the clear pairs that are this many times as strong."""
 
 
 class Effort(NamedTuple):
@@ -85,10 +89,15 @@ def borne_out(case: Case, names: list[str], pairs: list[Pair]) -> list[bool]:
         return []
     n_tests = comb(len(case.schema.names), 2) * max(1, case.target.n_outputs - 1)
     evidence = Evidence(case, names, FALSE_ALARMS / n_tests)
-    return [
-        not evidence.is_slight(strength, output) and evidence.bears_out(column, other, output)
-        for column, other, output, strength, _ in pairs
-    ]
+    found, clear = [], deque[Pair]()
+    for pair in pairs:
+        while clear and clear[0].strength > OVERSHADOWS * pair.strength:
+            evidence.take_out(*clear.popleft()[:3])
+        is_slight = evidence.is_slight(pair.strength, pair.output)
+        found.append(not is_slight and evidence.bears_out(*pair[:3]))
+        if found[-1]:
+            clear.append(pair)
+    return found
 
 
 def tabulate(target: Target, pairs: list[Pair], are_clear: list[bool]) -> pl.DataFrame:
@@ -110,18 +119,19 @@ def headline(case: Case, clear: list[Pair], names: list[str]) -> str:
             f"None of {pairs} clearly acts on {case.target.name} beyond its columns' own effects."
         )
     column, other, output, strength, _ = clear[0]
-    more = f"; {counted(len(clear) - 1, 'weaker pair')} also" if clear[1:] else ""
+    lead = f", ahead of {counted(len(clear) - 1, 'other pair')}" if clear[1:] else ""
     return (
-        f"{column} and {other} act together: the effect of each depends on the other, which "
+        f"{column} and {other} act together{lead}: the effect of each depends on the other, which "
         f"typically shifts the predicted {quantity_of(case.target, output)} by "
-        f"{amount(case.target, strength)}{more}{more and (' do' if clear[2:] else ' does')}."
+        f"{amount(case.target, strength)}."
     )
 
 
 def notes_on(case: Case, names: list[str], n_rows: int, *, are_named: bool) -> tuple[str, ...]:
     n_columns, derived = len(case.schema.names), case.schema.recipe.derived
     which = "as asked" if are_named else "those that move predictions most"
-    which = f"{len(names)} of {n_columns:,} columns, {which}" if len(names) < n_columns else "all"
+    which = f"{len(names)} of {n_columns:,} columns, {which}"
+    which = which if len(names) < n_columns else "all columns"
     held = [name for name in derived if name in case.schema.features_of]
     notes = {
         f"Pairs were tried on {usual_rows(case, n_rows)}, among {which}: "
