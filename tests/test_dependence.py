@@ -298,7 +298,7 @@ def test_bars_keep_their_names_and_empty_cells_are_marked(study):
         (["size"], {"values": [np.inf]}, "finite"),
         (["size"], {"values": {"sold": [1]}}, "given for 'sold'"),
         (["region"], {"values": ["East"]}, "no level 'East'"),
-        (["region"], {"method": "local"}, "no such order"),
+        (["region"], {"method": "local"}, "values in order"),
         (["size", "sold"], {"method": "local"}, "one column"),
         (["size"], {"method": "local", "values": [1, 60, 70]}, "between 60 and 70"),
     ],

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import chain, product
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.special import chdtrc
-from sklearn.linear_model import Ridge
 from sklearn.preprocessing import OneHotEncoder
 
 from glasswood.analysis.case import Case
@@ -21,7 +21,8 @@ MOST_ROWS = 30_000
 SLIGHT_IN_MODEL, SLIGHT = 0.01, 0.02
 """Shares of the target's standard deviation, below which an interaction is of no account."""
 
-ROWS_PER_STEP, MOST_STEPS = 10, 100
+RIDGE = 0.01
+ROWS_PER_STEP, MOST_STEPS, STEPS_IN_ALL = 10, 100, 1_200
 ROWS_PER_CELL, MOST_BANDS = 40, 10
 WIDTH = MOST_BANDS + 2  # with room for the other levels, and for gaps
 RHYTHMS = "elapsed", "month", "weekday", "time of day"
@@ -33,11 +34,14 @@ class Evidence:
     def __init__(self, case: Case, names: Sequence[str], risk: float) -> None:
         self._case, self._rows, self._risk = case, case.pick(case.usual, MOST_ROWS), risk
         n_bands = int(np.clip(np.sqrt(len(self._rows) / ROWS_PER_CELL), 2, MOST_BANDS))
-        n_steps = int(np.clip(len(self._rows) / ROWS_PER_STEP / len(names), n_bands, MOST_STEPS))
+        in_all = min(len(self._rows) / ROWS_PER_STEP, STEPS_IN_ALL)
+        n_steps = int(np.clip(in_all / len(names), n_bands, MOST_STEPS))
         self._bands = {name: cut(case, name, self._rows, n_bands) for name in names}
         steps = [cut(case, name, self._rows, n_steps) for name in names]
         terms = np.transpose(list(chain(*steps, *self._bands.values())))
         self._design = OneHotEncoder().fit_transform(terms)
+        gram = (self._design.T @ self._design).toarray()
+        self._factors = cho_factor(gram + RIDGE * np.eye(len(gram)))  # once, for many fits
         self._clusters = case.usual.rows.clusters[self._rows]
         self._left: dict[int, Floats] = {}
 
@@ -76,8 +80,7 @@ class Evidence:
         return self._left[output]
 
     def _less_sum(self, values: Floats) -> Floats:
-        best = Ridge(alpha=0.01, solver="lsqr", tol=1e-6).fit(self._design, values)
-        return np.asarray(values - best.predict(self._design))
+        return np.asarray(values - self._design @ cho_solve(self._factors, values @ self._design))
 
 
 def cut(case: Case, name: str, rows: Numbers, count: int) -> list[Numbers]:
@@ -102,7 +105,7 @@ def banded(codes: Floats, count: int) -> Numbers:
 
 
 def cell_means(left: Floats, cells: Numbers) -> Floats:
-    return (np.bincount(cells, left) / np.bincount(cells).clip(1))[cells]
+    return np.take(np.bincount(cells, left) / np.bincount(cells).clip(1), cells)
 
 
 def chance_of(left: Floats, cells: Numbers, clusters: Numbers) -> float:

@@ -35,10 +35,11 @@ class Varying(Core):
             method: "local" for accumulated local effects, which suit correlated columns.
             where: SQL text or a Polars expression, to look at some rows only.
         """
-        case, options = self._case.where(where), (rows, points, values, average, method)
+        case = self._case.where(where)
+        options = dependence.Options(rows, points, values, average, method)
         if other is None:
-            return dependence.dependence(case, column, *options)
-        return dependence.two_way_dependence(case, column, other, *options)
+            return dependence.dependence(case, column, options)
+        return dependence.two_way_dependence(case, column, other, options)
 
     def interactions(
         self,

@@ -1,7 +1,7 @@
 """How does the prediction move with one column or two, all else held as it is?"""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 import polars as pl
@@ -21,24 +21,36 @@ from glasswood.results.curves import MOST_CURVES
 from glasswood.results.surfaces import Surface
 from glasswood.wording import counted
 
-__all__ = ["Average", "Method", "dependence", "followers", "two_way_dependence"]
+__all__ = ["Average", "Method", "Options", "dependence", "followers", "two_way_dependence"]
 
 Method: TypeAlias = Literal["partial", "local"]
 
 CAVEAT = "This is the model's view, not an experiment."
 
 
-def dependence(
-    case: Case,
-    column: Any,
-    rows: int = 500,
-    points: int = 20,
-    values: Any = None,
-    average: Average = "mean",
-    method: Method = "partial",
-) -> Dependence:
+class Options(NamedTuple):
+    """As `Study.dependence` describes them."""
+
+    rows: int = 500
+    points: int = 20
+    values: Any = None
+    average: Average = "mean"
+    method: Method = "partial"
+
+    def checked(self, n_columns: int) -> Self:
+        check_count("rows", self.rows)
+        check_choice("average", self.average, get_args(Average))
+        is_local = check_choice("method", self.method, get_args(Method)) == "local"
+        if is_local and (n_columns > 1 or self.average != "mean"):
+            raise InputError(
+                "method='local' takes means along one column. Leave out other and average."
+            )
+        return self
+
+
+def dependence(case: Case, column: Any, options: Options) -> Dependence:
     """Give sampled rows each value in turn, and average their predictions."""
-    check_options(rows, average, method, n_columns=1)
+    rows, points, values, average, method = options.checked(n_columns=1)
     (dial,), surveyed = dials_for(case, [column], points, values)
     if method == "local":
         dial, swept = on_scale_only(dial), None
@@ -68,17 +80,8 @@ def dependence(
     )
 
 
-def two_way_dependence(
-    case: Case,
-    column: Any,
-    other: Any,
-    rows: int = 500,
-    points: int = 20,
-    values: Any = None,
-    average: Average = "mean",
-    method: Method = "partial",
-) -> Surface:
-    check_options(rows, average, method, n_columns=2)
+def two_way_dependence(case: Case, column: Any, other: Any, options: Options) -> Surface:
+    rows, points, values, average, _ = options.checked(n_columns=2)
     dials, surveyed = dials_for(case, [column, other], points, values)
     _, averages, notes = averaged(case, dials, rows, average)
     speaker, shares = speaker_for(case, averages[average], surveyed, average), joint_shares(*dials)
@@ -99,16 +102,6 @@ def two_way_dependence(
         axis_label=capital(speaker.subject),
         is_share=case.target.classes is not None,
     )
-
-
-def check_options(rows: int, average: Average, method: Method, n_columns: int) -> None:
-    check_count("rows", rows)
-    check_choice("average", average, get_args(Average))
-    is_local = check_choice("method", method, get_args(Method)) == "local"
-    if is_local and (n_columns > 1 or average != "mean"):
-        raise InputError(
-            "method='local' takes means along one column. Leave out other and average."
-        )
 
 
 def averaged(

@@ -19,7 +19,7 @@ def on_scale_only(dial: Dial) -> Dial:
     kept = np.arange(len(dial))[dial.scale]
     if dial.spacing == "unordered" or len(kept) < 2:
         raise InputError(
-            f"method='local' steps through values in order, and {dial.name!r} has no such order. "
+            f"method='local' steps through values in order, and {dial.name!r} has no two such. "
             "Leave out method, or give the Study an order= for it."
         )
     notes = ["Missing values and placeholders are left out."] * (len(kept) < len(dial))

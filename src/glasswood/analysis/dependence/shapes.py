@@ -22,7 +22,8 @@ MOST_SHAPES = 4
 SMALLEST = 0.05
 """Of the rows, in a shape."""
 
-FALSE_ALARMS = 0.05
+FALSE_ALARMS, MOST_TESTED = 0.05, 20
+
 UNLIKE, MATERIAL = 0.5, 0.2
 """Two shapes differ by this share of the larger one, and by this share of the target's spread.
 
@@ -71,9 +72,12 @@ def shapes_of(case: Case, dial: Dial, swept: Swept, output: int) -> Shapes:
 def are_borne_out(case: Case, dial: Dial, marks: list[Mark | None], output: int) -> bool:
     """Noise, or a correlated column, can give a model shapes that the truth does not have."""
     others = list(dict.fromkeys(name for mark in marks if mark for name in mark.columns))
-    risk = FALSE_ALARMS / (len(dial.settings) * len(case.schema.names))
-    evidence = Evidence(case, [*dial.settings, *others], risk)
-    return any(evidence.bears_out(*pair, output) for pair in product(dial.settings, others))
+    own = list(dial.settings)
+    if len(own) > 1:  # of a one-hot set, the commonest
+        ranked = dial.values.gather(np.argsort(-dial.ruler.shares))
+        own = [name for name in ranked[:MOST_TESTED] if name in dial.settings]
+    evidence = Evidence(case, own + others, FALSE_ALARMS / (len(own) * len(case.schema.names)))
+    return any(evidence.bears_out(*pair, output) for pair in product(own, others))
 
 
 def headline(target: Target, quantity: str, ruler: Ruler, curves: Floats, rows: list[str]) -> str:

@@ -27,8 +27,8 @@ class Dependence(Curves):
     speaker: Speaker
     method_notes: Sequence[str]
 
-    @cached_property
-    def notes(self) -> tuple[str, ...]:  # type: ignore[misc]
+    @cached_property  # type: ignore[misc]
+    def notes(self) -> tuple[str, ...]:
         varied = [self.shapes.headline] if self.swept and len(self.shapes.table) > 1 else []
         placeholders = self.dial.notes_on_placeholders()
         *first, method = self.method_notes

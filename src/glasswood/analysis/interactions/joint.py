@@ -6,6 +6,7 @@ import polars as pl
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats
 from glasswood.analysis.contributions import owners_of
+from glasswood.analysis.dependence.sweeping import MOST_CELLS
 from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows
 from glasswood.analysis.interactions.paths import joint_contributions
 from glasswood.analysis.phrases import series
@@ -23,7 +24,8 @@ def column_sets(case: Case, most: int | None = None) -> Sets:
     if not isinstance(probe, ForestProbe):
         raise InputError("method='path' needs a forest or a tree. Leave out method.")
     wanted = check_count("rows", ROWS if most is None else most)
-    allowed = max(1, MOST_WALKS // probe.forest.n_trees)
+    room = MOST_CELLS // (MOST_SETS * target.n_outputs)
+    allowed = max(1, min(MOST_WALKS // probe.forest.n_trees, room))
     rows = case.pick(case.usual, min(wanted, allowed))
     features = case.usual.features[rows]
     joint = joint_contributions(probe, features, owners_of(case.schema), MOST_SETS)
