@@ -147,7 +147,7 @@ def test_dependence_moves_derived_columns_with_their_source():
     for name in "region", "code", "big", "size":
         result = study.dependence(name, rows=400, points=4)
         assert result.table["value"].has_nulls() == (name != "code")
-        for value, mean in result.table.iter_rows():
+        for value, mean in result.table["value", "mean"].iter_rows():
             changed = frame.with_columns(pl.lit(value, frame[name].dtype).alias(name))
             if name == "size":
                 area = pl.col("size") ** 2

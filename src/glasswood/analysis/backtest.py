@@ -33,8 +33,10 @@ def backtest(case: Case, design: Design, windows: int, align: Alignment | None) 
 
     unit = "window" if clock else "fold"
     notes = [
+        *design.on_training_scores,
         f"For each {unit}, the forest and the baselines were fitted afresh on the "
-        f"{'rows before it' if clock else 'other rows'}. All figures are {loss_label(case.target)}."
+        f"{'rows before it' if clock else 'other rows'}. "
+        f"All figures are {loss_label(case.target)}.",
     ]
     if len(found) < windows:
         notes.insert(0, f"There was room for only {len(found)} of the {windows} {unit}s asked for.")

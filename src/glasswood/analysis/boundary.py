@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from glasswood.analysis.axes import make_axis
 from glasswood.analysis.case import Case
-from glasswood.analysis.dependence import followers
 from glasswood.analysis.phrases import score_in_words, series
+from glasswood.analysis.setting import followers, with_values
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count, listing
 from glasswood.estimators.parameters import check_choice
@@ -93,30 +93,15 @@ def predict_cells(
     case: Case, predictors: list[Predictor], xs: pl.Series, ys: pl.Series, chosen: NDArray[np.int64]
 ) -> NDArray[np.float64]:
     """Give the chosen rows each pair of values. Their means, as (models, cells, outputs)."""
-    schema, rows = case.schema, np.tile(chosen, len(xs))
-    features = np.ascontiguousarray(case.training.features[rows])
-    following = [schema.recipe.derived[name] for name in moving(case, xs.name, ys.name)]
-    columns = {
-        name: case.training.frame[name].gather(rows) for step in following for name in step.inputs
-    }
-    columns[xs.name] = xs.gather(np.arange(len(xs)).repeat(len(chosen)))
+    rows, across = np.tile(chosen, len(xs)), xs.gather(np.arange(len(xs)).repeat(len(chosen)))
     means = np.empty((len(predictors), len(ys), len(xs), case.target.n_outputs))
     for line in range(len(ys)):
-        columns[ys.name] = ys.new_from_index(line, len(rows))
-        for step in following:
-            columns[step.name] = schema.recipe.derive(step.name, columns)
-        for name in xs.name, ys.name, *(step.name for step in following):
-            features[:, schema.features_of[name]] = schema.encode_column(columns[name])
+        values = {xs.name: across, ys.name: ys.new_from_index(line, len(rows))}
+        features = with_values(case.schema, case.training, rows, values)
         for mean, predictor in zip(means, predictors, strict=True):
             predicted = case.target.in_own_units(predictor.predict(features))
             mean[line] = predicted.reshape(len(xs), len(chosen), -1).mean(axis=1)
     return means.reshape(len(predictors), len(ys) * len(xs), -1)
-
-
-def moving(case: Case, x: str, y: str) -> list[str]:
-    """The other columns that are derived from these two, in the order of deriving."""
-    names = {step.name for name in (x, y) for step in followers(case.schema, name)[0]}
-    return [name for name in case.schema.recipe.derived if name in names - {x, y}]
 
 
 def tabulate(
@@ -169,7 +154,7 @@ def averaging_notes(case: Case, x: str, y: str, n_rows: int) -> list[str]:
         f"Each cell is a mean over {counted(n_rows, 'training row')}, which take its {x} and {y} "
         "and keep their other values. So a dot may differ from its cell and yet be predicted well."
     ]
-    if derived := moving(case, x, y):
+    if derived := [step.name for step in followers(case.schema, x, y).following]:
         notes.append(f"Derived from these, {listing(derived)} changed too.")
     return notes
 

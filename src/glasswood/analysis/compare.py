@@ -43,7 +43,7 @@ def compare(
     if outside:
         check_names("outside", outside.scores, [*models, *own_names(models).values()])
     if windows is None and design.open_rows.size < SMALL_TABLE:
-        windows = None if case.time or design.is_users else N_FOLDS
+        windows = N_FOLDS if design.may_cross_validate else None
     contest = hold_contest(cases_for(case, design, windows), models, raw)
 
     found = {name: measure(target, name, it, metric) for name, it in contest.judged.items()}
@@ -66,7 +66,11 @@ def compare(
     return Comparison(
         table=table,
         headline=f"{where}, {verdict(table, metric, label, contest)}.",
-        notes=(*([checked.headline] if checked else []), *notes(contest, models, case, windows)),
+        notes=(
+            *([checked.headline] if checked else []),
+            *(design.on_training_scores if windows else []),
+            *notes(contest, models, case, windows),
+        ),
         gaps=gaps,
         failed=contest.failed,
         agreement=checked,

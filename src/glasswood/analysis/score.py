@@ -28,9 +28,13 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
     held_out = judge(case)
     sets = on_training_rows(case) | {"validation": held_out[FOREST]}
     lead, where = "validation", f"On {case.held_out}"
-    notes = [*design.warnings, *verdicts.on_the_split(case, design, sets)]
+    notes = [
+        *design.warnings,
+        *design.on_training_scores,
+        *verdicts.on_the_split(case, design, sets),
+    ]
     rows = design.open_rows
-    is_small = rows.size < SMALL_TABLE and not (case.time or design.is_users)
+    is_small = rows.size < SMALL_TABLE and design.may_cross_validate
     if is_small and (folds := list(design.repeats(rows, N_FOLDS))):
         held_out = pool([judge(Case.of(case.learner, fold)) for fold in folds])
         lead, where = "cross-validation", f"In {len(folds)}-fold cross-validation"

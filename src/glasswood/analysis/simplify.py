@@ -9,7 +9,6 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.judging import MOST_JUDGED, Gap, Judged
 from glasswood.analysis.likeness import near_duplicates
 from glasswood.analysis.metrics import loss_label
-from glasswood.analysis.score import SMALL_TABLE
 from glasswood.analysis.simplifying.audition import Audition
 from glasswood.analysis.simplifying.elimination import DERIVABLE, Elimination, Step
 from glasswood.analysis.simplifying.rehearsal import fewest_columns, needs_rehearsal
@@ -23,11 +22,6 @@ from glasswood.models.narrowing import narrowed
 from glasswood.models.options import names
 from glasswood.results.redundancy import Simplification
 from glasswood.wording import counted, percent, rounded
-
-CHOSEN_IN_TRAINING = (
-    "The columns were chosen on the training rows, which flatters any score from those rows, "
-    "out of bag or in a back-test. Go by the validation score."
-)
 
 
 class Simpler(NamedTuple):
@@ -59,7 +53,7 @@ def simplify(case: Case, design: Design, keep: Any, tolerance: float) -> Simpler
     if len(kept) < len(case.schema.columns):
         learner = narrowed(case.learner, case.schema, kept, **search.settings)
         simpler = Case.of(learner, design.holdout)
-        design = after_choosing(design, has_time=bool(case.time))
+        design = replace(design, chose_columns=True)
     verdict = judge_both(case, simpler)
     result = Simplification(
         table=listed(case, search, protected),
@@ -90,13 +84,6 @@ def protected_columns(case: Case, keep: Any) -> dict[str, str]:
 
 def owner(schema: Schema, key: Key) -> str:
     return next(name for name, span in schema.features_of.items() if key.features.start < span.stop)
-
-
-def after_choosing(design: Design, *, has_time: bool) -> Design:
-    """A small table is no longer scored by folds, since most of their rows chose the columns."""
-    stands_apart = design.is_users or (not has_time and design.open_rows.size < SMALL_TABLE)
-    warnings = list(dict.fromkeys([*design.warnings, CHOSEN_IN_TRAINING]))
-    return replace(design, is_users=stands_apart, warnings=warnings)
 
 
 def judge_both(case: Case, simpler: Case) -> Verdict:

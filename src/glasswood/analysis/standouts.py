@@ -13,10 +13,7 @@ from glasswood.analysis.doubts import Doubts, Numbers, standard_error
 from glasswood.analysis.metrics import Measure
 from glasswood.analysis.nodes import question_at
 from glasswood.analysis.rules import Question, Reader, Rule
-from glasswood.analysis.tree import blank_echoes
-from glasswood.data.encoding.columns import DateColumn
-from glasswood.data.encoding.expansion import count_unordered_levels
-from glasswood.data.encoding.measures import MOST_LEVELS
+from glasswood.analysis.tree import many_levelled, readable
 from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.estimators.trees import DecisionTreeRegressor
 from glasswood.forest.model import Forest
@@ -145,7 +142,8 @@ def propose(doubts: Doubts, rows: Flags, misses: Misses) -> tuple[Clause, ...]:
     fewest = max(FEWEST_ROWS, int(LEAF_SHARE * rows.sum()))
     if rows.sum() < 2 * fewest or np.ptp(misses.errors) == 0:
         return ()
-    features, rules = readable(doubts, rows), []
+    schema, features = doubts.case.schema, doubts.case.validation.features[doubts.rows[rows]]
+    features, rules = readable(schema, features, many_levelled(schema)), []
     # Square roots, so that a few huge errors do not choose the splits.
     targets = [(np.sqrt(misses.errors / it), it) for it in misses.yardsticks]
     for target, weights in targets:
@@ -164,18 +162,6 @@ def propose(doubts: Doubts, rows: Flags, misses: Misses) -> tuple[Clause, ...]:
 
     merits = list(map(merit, rules))
     return rules[np.argmax(merits)] if max(merits, default=-np.inf) > -np.inf else ()
-
-
-def readable(doubts: Doubts, rows: Flags) -> Numbers:
-    """These rows' features, less those that would make long or misleading rules."""
-    schema = doubts.case.schema
-    features = doubts.case.validation.features[doubts.rows[rows]]
-    for column in schema.columns:
-        if count_unordered_levels(column) > MOST_LEVELS:
-            features[:, schema.features_of[column.name]] = 0
-        elif isinstance(column, DateColumn):
-            blank_echoes(features[:, schema.features_of[column.name]][:, : len(column.parts)])
-    return features
 
 
 def paths(

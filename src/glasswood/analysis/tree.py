@@ -1,6 +1,6 @@
 """What does one tree ask: a small one of its own, one of the forest's, or an estimator's?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from glasswood.analysis.nodes import Sample, describe
 from glasswood.analysis.phrases import score_in_words
 from glasswood.data.encoding.columns import DateColumn
 from glasswood.data.encoding.expansion import count_unordered_levels
-from glasswood.data.encoding.measures import number_columns
+from glasswood.data.encoding.measures import MOST_LEVELS, number_columns
 from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.encoding.schema import Schema, warn
 from glasswood.data.reading.frames import is_frame
@@ -59,16 +59,29 @@ def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -
 def made_readable(case: Case, most_levels: int) -> tuple[Part, list[str]]:
     """The training rows less the features that make poor rules, and the columns lost that way."""
     schema, training = case.schema, case.training
-    names = [it.name for it in schema.columns if count_unordered_levels(it) > most_levels]
+    names = many_levelled(schema, most_levels)
     if len(names) == len(schema.columns):
         names = []
-    features = training.features.copy(order="K")
-    for name in names:
-        features[:, schema.features_of[name]] = 0
+    return training._replace(features=readable(schema, training.features, names)), names
+
+
+def readable(
+    schema: Schema, features: NDArray[np.float64], barred: Collection[str]
+) -> NDArray[np.float64]:
+    """A copy with no barred columns, and no date parts that would make misleading rules."""
+    features = features.copy(order="K")
     for column in schema.columns:
-        if isinstance(column, DateColumn):
-            blank_echoes(features[:, schema.features_of[column.name]][:, : len(column.parts)])
-    return training._replace(features=features), names
+        own = features[:, schema.features_of[column.name]]
+        if column.name in barred:
+            own[:] = 0
+        elif isinstance(column, DateColumn):
+            blank_echoes(own[:, : len(column.parts)])
+    return features
+
+
+def many_levelled(schema: Schema, most_levels: int = MOST_LEVELS) -> list[str]:
+    """Columns that would make long rules."""
+    return [it.name for it in schema.columns if count_unordered_levels(it) > most_levels]
 
 
 def blank_echoes(parts: NDArray[np.float64]) -> None:

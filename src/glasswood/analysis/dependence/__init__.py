@@ -14,14 +14,14 @@ from glasswood.analysis.dependence.local import accumulated, on_scale_only
 from glasswood.analysis.dependence.sweeping import Average, Swept, sweep, without_residue
 from glasswood.analysis.dependence.views import Dependence, tabulate
 from glasswood.analysis.dependence.words import Speaker, capital, usual_rows
-from glasswood.analysis.setting import followers, notes_on_followers
+from glasswood.analysis.setting import notes_on_followers
 from glasswood.errors import InputError, check_count
 from glasswood.estimators.parameters import check_choice
 from glasswood.results.curves import MOST_CURVES
 from glasswood.results.surfaces import Surface
 from glasswood.wording import counted
 
-__all__ = ["Average", "Method", "Options", "dependence", "followers", "two_way_dependence"]
+__all__ = ["Average", "Method", "Options", "dependence", "two_way_dependence"]
 
 Method: TypeAlias = Literal["partial", "local"]
 

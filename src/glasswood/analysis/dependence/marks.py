@@ -6,16 +6,13 @@ from typing import NamedTuple
 import polars as pl
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.codes import Floats, Numbers
+from glasswood.analysis.codes import Numbers
 from glasswood.analysis.nodes import Node, Sample, walk
 from glasswood.analysis.setting import followers
-from glasswood.analysis.tree import blank_echoes
-from glasswood.data.encoding.columns import DateColumn
-from glasswood.data.encoding.expansion import count_unordered_levels
+from glasswood.analysis.tree import many_levelled, readable
 from glasswood.data.target import Target
 from glasswood.estimators.trees import DecisionTreeClassifier
 
-MOST_LEVELS = 30
 DEPTH = 2
 WORTH_A_RULE = 0.04
 """What a second rule must add to the agreement."""
@@ -36,23 +33,14 @@ def marks_of(
     """For each group of these usual rows; None where no short rule is mostly right."""
     if not groups.any():
         return [None]
-    frame, features = case.usual.frame[rows], readable(case, rows, without)
+    following = (step.name for step in followers(case.schema, *without).following)
+    barred = {*without, *following, *many_levelled(case.schema)}
+    frame = case.usual.frame[rows]
+    features = readable(case.schema, case.usual.features[rows], barred)
     return [
         mark_of(Sample(case.schema, frame, features, FLAGS, (groups == group) * 1, None))
         for group in range(groups.max() + 1)
     ]
-
-
-def readable(case: Case, rows: Numbers, without: Collection[str]) -> Floats:
-    schema, features = case.schema, case.usual.features[rows]
-    barred = {*without, *(step.name for step in followers(schema, *without).following)}
-    for column in schema.columns:
-        span = schema.features_of[column.name]
-        if column.name in barred or count_unordered_levels(column) > MOST_LEVELS:
-            features[:, span] = 0
-        elif isinstance(column, DateColumn):
-            blank_echoes(features[:, span][:, : len(column.parts)])
-    return features
 
 
 def mark_of(sample: Sample) -> Mark | None:

@@ -78,6 +78,20 @@ class Design:
     future_start: float | None  # the first tick of the period to be predicted
     is_users: bool  # whether the validation rows are a table of their own
     warnings: list[str]
+    chose_columns: bool = False  # on the training rows, whose folds would now flatter the model
+
+    @property
+    def on_training_scores(self) -> list[str]:
+        caveat = (
+            "The columns were chosen on the training rows, which flatters any score from those "
+            "rows, out of bag or in a back-test. Go by the validation score."
+        )
+        return [caveat] if self.chose_columns else []
+
+    @property
+    def may_cross_validate(self) -> bool:
+        """Whether folds of the open rows can stand in for the validation rows."""
+        return not (self.splitter.clock or self.is_users or self.chose_columns)
 
     @property
     def length(self) -> float | None:
