@@ -175,11 +175,6 @@ def on_the_split(case: Case, design: Design, sets: dict[str, Judged]) -> list[st
 
 def on_copies(case: Case, name: str) -> list[str]:
     """Whether the user's own table repeats training rows, more than those repeat each other."""
-
-    def identities(part: Part) -> NDArray[np.uint64]:
-        values = np.column_stack([part.targets, part.features[:, :FEATURES_COMPARED]])
-        return groups_of(values, [Key("", slice(None))])
-
     distinct, sizes = np.unique(identities(case.training), return_counts=True)
     is_copy = np.isin(identities(case.validation), distinct)
     by_chance = sizes[sizes > 1].sum() / sizes.sum()
@@ -189,6 +184,14 @@ def on_copies(case: Case, name: str) -> list[str]:
         f"The {name} table shares {counted(int(is_copy.sum()), 'row')} with the training table, "
         "which flatters the scores. Take them out of one or the other."
     ]
+
+
+def identities(
+    part: Part, features: NDArray[np.int64] | slice = slice(FEATURES_COMPARED)
+) -> NDArray[np.uint64]:
+    """A hash of each row's target and some of its features."""
+    values = np.vstack([part.targets, part.features[:, features].T]).T
+    return groups_of(values, [Key("", slice(None))])
 
 
 def date_column(case: Case) -> str | None:

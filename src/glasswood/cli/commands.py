@@ -113,6 +113,23 @@ def fit(
     print(printable(f"Fitted again on every row, and wrote {path}"))
 
 
+@app.command()
+@with_groups
+def findings(
+    file: tables.TableFile,
+    options: StudyOptions,
+    testing: Testing,
+    columns: Columns,
+    reading: Reading,
+    forest: ForestOptions,
+) -> None:
+    """Fit a forest to a table, and say what is wrong with the data or the test, worst first."""
+    from glasswood.study import Study
+
+    study = Study(file, **options | testing | columns | reading | forest)
+    show(study.notes, [study.findings()])
+
+
 app.command()(predicting.predict)
 
 

@@ -14,6 +14,7 @@ from glasswood.models.model import Model
 from glasswood.report.page import Report
 from glasswood.results.result import Result
 from glasswood.store import saving
+from glasswood.study.checking import Checking
 from glasswood.study.doubting import Doubting
 from glasswood.study.explaining import Explaining
 from glasswood.study.judging import Judging
@@ -29,7 +30,9 @@ if TYPE_CHECKING:
 DRIVERS_IN_REPORT = 4
 
 
-class Shipping(Judging, Weighing, Reducing, Seeing, Varying, Explaining, Doubting, Predicting):
+class Shipping(
+    Judging, Weighing, Reducing, Seeing, Varying, Explaining, Doubting, Checking, Predicting
+):
     def report(
         self,
         path: str | os.PathLike[str] = "report.html",
