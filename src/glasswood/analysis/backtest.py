@@ -8,6 +8,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Judged, judge
 from glasswood.analysis.metrics import loss_label, loss_name
 from glasswood.analysis.splits import bounds, over_time
+from glasswood.analysis.trust.leaks.caveat import Caveat
 from glasswood.data.splitting.design import Design
 from glasswood.data.splitting.windows import Alignment
 from glasswood.errors import InputError, check_count
@@ -21,10 +22,10 @@ BASELINE_COLUMNS = {model: name.replace(" ", "_") for model, name in BASELINE_NA
 def backtest(case: Case, design: Design, windows: int, align: Alignment | None) -> Backtest:
     clock, metric = design.splitter.clock, loss_name(case.target)
     check_count("windows", windows, least=1 if clock else 2)
-    found = []
+    found, caveat = [], Caveat(case)
     for number, split in enumerate(design.repeats(design.open_rows, windows, align), start=1):
         is_holdout = clock and number == 1 and not (align or design.is_users)
-        judged = judge(case if is_holdout else Case.of(case.learner, split))
+        judged = judge(caveat.watch(case if is_holdout else Case.of(case.learner, split)))
         place = bounds(clock, split.validation) if clock else {"fold": number}
         found.append(place | figures(judged, metric))
     if not found:
@@ -44,7 +45,7 @@ def backtest(case: Case, design: Design, windows: int, align: Alignment | None) 
         notes.append(f"Each window starts on the same {align} as the period to be predicted.")
     return Backtest(
         table=table,
-        headline=headline(table, metric, loss_label(case.target), unit),
+        headline=headline(table, metric, loss_label(case.target), unit) + caveat.words(metric),
         notes=tuple(notes),
         trace=over_time(case.target, clock, [design.open_rows]) if clock else None,
         metric=metric,

@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.conditions import Condition
+from glasswood.data.encoding.options import several
 from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.splitting.splitter import Split
 from glasswood.data.target import Target
@@ -34,6 +35,7 @@ class Case:
     validation: Part
     held_out: str  # which rows validate, in words
     condition: Condition | None = None  # which `pick` heeds
+    known: tuple[str, ...] = ()  # columns that the user says are known in advance
     memory: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -138,6 +140,10 @@ class Case:
     ) -> Predictor:
         """A like model from some training rows. It takes the same features, but ignores some."""
         return self.subject.refit(Variation(rows, without, seed, most_trees))
+
+    def knowing(self, columns: Any) -> Self:
+        known = tuple(self.schema.column(str(name)).name for name in several(columns))
+        return replace(self, known=known)
 
     def where(self, condition: Any) -> Self:
         return self if condition is None else replace(self, condition=Condition.of(condition))

@@ -10,9 +10,10 @@ from glasswood.analysis.agreement import Outside, agreement
 from glasswood.analysis.case import Case
 from glasswood.analysis.contest import Contest, hold_contest, own_names
 from glasswood.analysis.judging import Gap, Judged
-from glasswood.analysis.metrics import Measure, loss_label, loss_name, measures
+from glasswood.analysis.metrics import Measure, label_of, loss_label, loss_name, measures
 from glasswood.analysis.score import N_FOLDS, SMALL_TABLE, figures
 from glasswood.analysis.scorers import as_scorers
+from glasswood.analysis.trust.leaks.caveat import Caveat
 from glasswood.analysis.verdicts import MARGIN
 from glasswood.data.encoding.options import several
 from glasswood.data.splitting.design import Design
@@ -24,7 +25,6 @@ from glasswood.results.versus import Predictions
 from glasswood.wording import counted, rounded
 
 HIGHER_IS_BETTER = "accuracy", "auc", "r2"
-LABELS = {"log_loss": "log loss", "accuracy": "accuracy", "r2": "R²", "brier": "Brier score"}
 
 
 def compare(
@@ -44,7 +44,8 @@ def compare(
         check_names("outside", outside.scores, [*models, *own_names(models).values()])
     if windows is None and design.open_rows.size < SMALL_TABLE:
         windows = N_FOLDS if design.may_cross_validate else None
-    contest = hold_contest(cases_for(case, design, windows), models, raw)
+    caveat = Caveat(case)
+    contest = hold_contest(map(caveat.watch, cases_for(case, design, windows)), models, raw)
 
     found = {name: measure(target, name, it, metric) for name, it in contest.judged.items()}
     sign = -1 if metric in HIGHER_IS_BETTER else 1
@@ -60,12 +61,12 @@ def compare(
     table = pl.DataFrame(rows, infer_schema_length=None).join(
         behind_best, how="left", left_on="model", right_on="worse", maintain_order="left"
     )
-    label, where = LABELS.get(metric, metric.upper()), say_where(case, contest, windows)
+    label, where = label_of(metric), say_where(case, contest, windows)
     axis_label = f"{label[0].upper()}{label[1:]}; {'lower' if sign > 0 else 'higher'} is better"
     checked = outside and agreement(table, gaps, metric, axis_label, outside)
     return Comparison(
         table=table,
-        headline=f"{where}, {verdict(table, metric, label, contest)}.",
+        headline=f"{where}, {verdict(table, metric, label, contest)}.{caveat.words(metric)}",
         notes=(
             *([checked.headline] if checked else []),
             *(design.on_training_scores if windows else []),

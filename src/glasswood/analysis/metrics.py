@@ -11,6 +11,8 @@ from glasswood.forest.loss import squared_errors
 LEAST_CHANCE = np.finfo(np.float64).eps
 """As in scikit-learn, so that one confident miss does not make the log loss infinite."""
 
+LABELS = {"log_loss": "log loss", "accuracy": "accuracy", "r2": "R²", "brier": "Brier score"}
+
 
 class Measure(NamedTuple):
     value: float
@@ -43,7 +45,11 @@ def loss_name(target: Target) -> str:
 
 
 def loss_label(target: Target) -> str:
-    return "Brier score" if target.classes is not None else loss_name(target).upper()
+    return label_of(loss_name(target))
+
+
+def label_of(metric: str) -> str:
+    return LABELS.get(metric, metric.upper())
 
 
 def loss(actual: NDArray[Any], predicted: NDArray[np.float64]) -> Measure:

@@ -11,6 +11,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Judged, judge, pool
 from glasswood.analysis.metrics import loss_label, loss_name, measures
 from glasswood.analysis.scorers import Scorer, as_scorers
+from glasswood.analysis.trust.leaks.caveat import Caveat
 from glasswood.data.splitting.design import Design, overlaps
 from glasswood.data.target import Target
 from glasswood.errors import InputError
@@ -33,10 +34,10 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
         *design.on_training_scores,
         *verdicts.on_the_split(case, design, sets),
     ]
-    rows = design.open_rows
+    rows, caveat = design.open_rows, Caveat(case)
     is_small = rows.size < SMALL_TABLE and design.may_cross_validate
     if is_small and (folds := list(design.repeats(rows, N_FOLDS))):
-        held_out = pool([judge(Case.of(case.learner, fold)) for fold in folds])
+        held_out = pool([judge(caveat.watch(Case.of(case.learner, fold))) for fold in folds])
         lead, where = "cross-validation", f"In {len(folds)}-fold cross-validation"
         notes.append(
             f"With only {rows.size:,} rows, cross-validation holds them out in turn, and "
@@ -47,7 +48,8 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
         "scores them with only the trees that did not see them. Validation scores rows that no "
         f"tree saw. The baselines are scored on the same rows as {lead}."
     )
-    return scores(case, sets, held_out, scorers, lead, where, notes + on_sampling(case, sets))
+    notes += on_sampling(case, sets)
+    return scores(case, sets, held_out, scorers, lead, where, notes, caveat)
 
 
 def score_adopted(case: AdoptedCase, scoring: Any) -> Scores:
@@ -59,7 +61,8 @@ def score_adopted(case: AdoptedCase, scoring: Any) -> Scores:
         flattery = "Training scores the rows that the model learned from, which flatters it."
         notes = [*verdicts.on_copies(case, "validation"), flattery, *on_sampling(case, sets)]
     notes[:0] = *verdicts.on_the_scale(case), *verdicts.on_own_decisions(case)
-    return scores(case, sets, held_out, scorers, "validation", f"On {case.held_out}", notes)
+    where = f"On {case.held_out}"
+    return scores(case, sets, held_out, scorers, "validation", where, notes, Caveat(case))
 
 
 def on_training_rows(case: Case) -> dict[str, Judged]:
@@ -91,7 +94,8 @@ def score_sealed(case: Case, design: Design, scoring: Any) -> Scores:
     notes = [note]
     if "test" in (data := case.learner.data).others:
         notes[:0] = *overlaps(data, design.test, "test"), *verdicts.on_copies(final, "test")
-    return scores(final, {}, judge(final), scorers, "test", where, notes)
+    caveat = Caveat(case)
+    return scores(final, {}, judge(caveat.watch(final)), scorers, "test", where, notes, caveat)
 
 
 def scores(
@@ -102,6 +106,7 @@ def scores(
     lead: str,
     where: str,
     notes: list[str],
+    caveat: Caveat,
 ) -> Scores:
     """`held_out` has the forest's and the baselines' predictions for the set called `lead`."""
     target, forest = case.target, held_out[FOREST]
@@ -123,7 +128,7 @@ def scores(
     metric, axis_label = charted(target)
     return Scores(
         table=table.cast(dict.fromkeys(table.columns[2:], pl.Float64)),
-        headline=f"{where}, {verdicts.comparison(case, forest, baselines)}.",
+        headline=f"{where}, {verdicts.comparison(case, forest, baselines)}.{caveat.words()}",
         notes=tuple(notes),
         metric=metric,
         axis_label=axis_label,

@@ -32,24 +32,30 @@ FEATURES_COMPARED = 50
 
 def comparison(case: Case, forest: Judged, baselines: dict[str, Judged]) -> str:
     """Completes "On these rows, ..."."""
-    target = case.target
-
-    def figure(judged: Judged) -> str:
-        if target.classes is not None:
-            return percent(float(np.mean(judged.predicted.argmax(axis=1) == judged.actual)))
-        real, guessed = map(target.in_own_units, (judged.actual, judged.predicted[:, 0]))
-        return rounded(float(np.abs(guessed - real).mean()))
-
-    ours = f"misses {target.name} by {figure(forest)} on average"
-    if target.classes is not None:
-        ours = f"gets {target.name} right {figure(forest)} of the time"
+    target, ours = case.target, feat(case.target, forest)
     if not baselines:
         return f"the {case.noun} {ours}"
-    theirs = [f"{figure(it)} for {baseline_name(case, name)}" for name, it in baselines.items()]
+    theirs = [
+        f"{figure(target, it)} for {baseline_name(case, name)}" for name, it in baselines.items()
+    ]
     beaten = ""
     if baselines[strongest(baselines)].loss.value <= forest.loss.value:
         beaten = f"; by {loss_label(target)}, a baseline wins"
     return f"the {case.noun} {ours}, against {' and '.join(theirs)}{beaten}"
+
+
+def feat(target: Target, judged: Judged, hedge: str = "") -> str:
+    """Completes "The forest ..."."""
+    if target.classes is not None:
+        return f"gets {target.name} right {hedge}{figure(target, judged)} of the time"
+    return f"misses {target.name} by {hedge}{figure(target, judged)} on average"
+
+
+def figure(target: Target, judged: Judged) -> str:
+    if target.classes is not None:
+        return percent(float(np.mean(judged.predicted.argmax(axis=1) == judged.actual)))
+    real, guessed = map(target.in_own_units, (judged.actual, judged.predicted[:, 0]))
+    return rounded(float(np.abs(guessed - real).mean()))
 
 
 def baseline_name(case: Case, name: str) -> str:

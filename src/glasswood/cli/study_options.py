@@ -77,6 +77,9 @@ def validation_options(
 
 def column_options(
     drop: Annotated[list[str] | None, Option(help="A column to ignore.")] = None,
+    known: Annotated[
+        list[str] | None, Option(help="A column that is known in advance, and so is no leak.")
+    ] = None,
     category: Annotated[
         list[str] | None, Option(help="A column of numbers that are codes.")
     ] = None,
@@ -99,6 +102,7 @@ def column_options(
         order={
             name: next(csv.reader([text], skipinitialspace=True)) for name, text in orders.items()
         },
+        known=known,
         placeholders=placeholders,
         fill=pairs("--fill", fill, "promotion=false"),
         derive=named("--derive", derive, "'age=sold - made'"),

@@ -18,6 +18,7 @@ class Study(Shipping):
         clip_negative: Take negative targets as 0.
         task: "regression" or "classification", where the guess would be wrong.
         join: Side tables: paths such as "airports.csv:dest=faa", frames, or `gw.Join`s.
+        known: Columns that are known in advance, and so are not suspected of leaking.
         seed: Fixes the split, the forest and every sample.
         **options: Those below; those of `gw.read` and `gw.Encoder`, such as sheet and drop; and
             the forest's parameters, such as n_estimators and n_jobs.

@@ -59,6 +59,7 @@ class Core:
         clip_negative: bool = False,
         task: Task | None = None,
         join: Any = None,
+        known: Any = (),
         seed: int = 0,
         **options: Any,
     ) -> None:
@@ -86,7 +87,7 @@ class Core:
         if modelling.trial and (learner.history or learner.half_life):
             learner, self._trials = try_extras(learner, self._design)
         learner = replace(learner, calibrate=partial(calibrate, design=self._design))
-        self._case = Case.of(learner, self._design.holdout)
+        self._case = Case.of(learner, self._design.holdout).knowing(known)
         named_keys(self._case.schema, learner.finder.keys or ())  # refuse a wrong one at once
 
         self._name = Path(data).name if is_path(data) else None
@@ -102,6 +103,7 @@ class Core:
         *,
         train: Any = None,
         log_target: bool = False,
+        known: Any = (),
         seed: int = 0,
     ) -> Self:
         """A Study of a model that is already fitted, which is neither copied nor changed.
@@ -112,12 +114,13 @@ class Core:
             y_valid: Their real values, or the name of the column of X_valid that holds them.
             train: The rows that it was fitted on: (X, y), or a table with the target's column.
             log_target: The model predicts log1p(y). Give y itself, in its own units.
+            known: Columns that are known in advance, and so are not suspected of leaking.
             seed: Fixes every sample.
         """
         seed, is_log = check_count("seed", seed, least=0), check_flag("log_target", log_target)
         adopted = Adopted.of(fitted, X_valid, y_valid, train, seed, is_log=is_log)
         study = cls.__new__(cls)
-        study._case = AdoptedCase.around(adopted)
+        study._case = AdoptedCase.around(adopted).knowing(known)
         study._files = files_among([adopted.valid.path, adopted.train and adopted.train.path])
         return study
 

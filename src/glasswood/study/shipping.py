@@ -21,6 +21,7 @@ from glasswood.study.judging import Judging
 from glasswood.study.predicting import Predicting
 from glasswood.study.reducing import Reducing
 from glasswood.study.seeing import Seeing
+from glasswood.study.suspecting import Suspecting
 from glasswood.study.varying import Varying
 from glasswood.study.weighing import Weighing
 
@@ -31,7 +32,16 @@ DRIVERS_IN_REPORT = 4
 
 
 class Shipping(
-    Judging, Weighing, Reducing, Seeing, Varying, Explaining, Doubting, Checking, Predicting
+    Judging,
+    Weighing,
+    Reducing,
+    Seeing,
+    Varying,
+    Explaining,
+    Doubting,
+    Suspecting,
+    Checking,
+    Predicting,
 ):
     def report(
         self,
