@@ -64,6 +64,7 @@ def make_models(table):
         log_target=True,
         join=[gw.Join(shops, on="shop", name="shops"), gw.Join(rates, as_of="day", name="rates")],
         history=["shop"],
+        trend=True,
         trial=False,
         placeholders={"size": [-9]},
         derive={"is_ely": "town = 'Ely'"},

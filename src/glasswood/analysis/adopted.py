@@ -7,6 +7,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.component_views import Components
 from glasswood.analysis.components import components_of
 from glasswood.analysis.nodes import Sample, describe
+from glasswood.analysis.phrases import on_the_remainder
 from glasswood.analysis.tree import check_depth
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.lacking import OWN_FIT_ONLY
@@ -62,4 +63,4 @@ def adopted_tree(case: AdoptedCase, depth: int, member: int | None) -> Tree:
     )
     kind = "training" if case.has_training else "validation"
     note = f"This is the top of {which}. The figures are those of the {kind} rows."
-    return describe(forest, member, check_depth(depth), sample, note)
+    return describe(forest, member, check_depth(depth), sample, note, *on_the_remainder(case))

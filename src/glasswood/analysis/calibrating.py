@@ -12,6 +12,7 @@ import numpy as np
 from glasswood.analysis.case import Case
 from glasswood.data.splitting.design import Design
 from glasswood.forest.calibration import Calibration, calibration_from
+from glasswood.forest.intervals import Intervals
 from glasswood.forest.spread import Evidence, Sample, Votes, leaves_rows_out, some_rows
 from glasswood.models.learner import Fitted
 
@@ -36,7 +37,8 @@ def calibrate(fitted: Fitted, design: Design, validated: Case | None = None) -> 
             return None
         evidence = pooled(found)
     has_classes = fitted.learner.data.target.classes is not None
-    return calibration_from(evidence, n_threads, has_classes=has_classes)
+    learnt = calibration_from(evidence, n_threads, has_classes=has_classes)
+    return learnt.unbounded() if forest.trend and isinstance(learnt, Intervals) else learnt
 
 
 def is_out_of_bag(fitted: Fitted) -> bool:

@@ -71,7 +71,7 @@ def measures(
             "brier": loss(actual, predicted),
         }
     real, guessed = target.in_own_units(actual), target.in_own_units(predicted)
-    has_logs = min(real.min(), guessed.min()) >= 0
+    has_logs = target.is_log or min(real.min(), guessed.min()) >= 0
     return {
         "rmse": loss(real, guessed),
         "rmsle": loss(np.log1p(real), np.log1p(guessed)) if has_logs else None,

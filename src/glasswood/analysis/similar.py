@@ -10,6 +10,7 @@ from glasswood.analysis.asked import Asked
 from glasswood.analysis.case import Case
 from glasswood.analysis.contributions import Attribution
 from glasswood.analysis.difference import differing
+from glasswood.analysis.phrases import on_the_remainder
 from glasswood.errors import InputError, check_count
 from glasswood.forest.threads import pieces
 from glasswood.models.lacking import TREES, Lacking
@@ -51,7 +52,7 @@ def similar(case: Case, X: Any, k: int) -> Neighbours:
     return Neighbours(
         table=table,
         headline=headline(case, asked, table),
-        notes=(*asked.notes, *notes_on(asked, len(table), k)),
+        notes=(*asked.notes, *notes_on(asked, len(table), k), *on_the_remainder(case)),
         data=pl.DataFrame(own | {actual.name: actual}),
         target=case.target.name,
     )

@@ -2,6 +2,8 @@
 
 from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
+from glasswood.analysis.contributions import owners_of
+from glasswood.analysis.phrases import slope_in_words
 from glasswood.analysis.verdicts import on_the_scale
 from glasswood.errors import listing
 from glasswood.models.keys import label_of
@@ -54,6 +56,12 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
         )
     if data.clock and (half_life := case.learner.half_life):
         notes.append(f"A row's weight halves with every {data.clock.say_length(half_life)} of age.")
+    for line in case.forest.trend:
+        name = case.schema.names[owners_of(case.schema)[line.feature]]
+        notes.append(
+            f"In the trend, {slope_in_words(case, name, line)}. The forest learns what that "
+            "leaves, and predictions follow it beyond the training rows."
+        )
     return [*notes, trials.headline] if trials else notes
 
 

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.nodes import Sample, describe
-from glasswood.analysis.phrases import score_in_words
+from glasswood.analysis.phrases import on_the_remainder, score_in_words
 from glasswood.data.encoding.columns import DateColumn
 from glasswood.data.encoding.expansion import count_unordered_levels
 from glasswood.data.encoding.measures import MOST_LEVELS, number_columns
@@ -43,7 +43,8 @@ def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -
         "min_samples_leaf": check_count("min_rows", min_rows),
     }
     training, left_out = made_readable(case, check_count("most_levels", most_levels))
-    tree = replace(case.fitted, learner=replace(learner, forest=settings), training=training).forest
+    learner = replace(learner, forest=settings, trend=())
+    tree = replace(case.fitted, learner=learner, training=training).forest
     notes = [
         f"This tree is not one of the forest's. It was fitted on the {n_rows:,} training rows, and "
         f"has {score_in_words(tree, case.validation)} on the validation rows."
@@ -96,7 +97,9 @@ def forest_tree(case: Case, depth: int, member: int) -> Tree:
         f"This is the top of the forest's tree {member}, which grew on a random sample of rows and "
         "columns. The figures are those of all the training rows."
     )
-    return describe(case.forest, member, check_depth(depth), Sample.of(case), note)
+    return describe(
+        case.forest, member, check_depth(depth), Sample.of(case), note, *on_the_remainder(case)
+    )
 
 
 def show_tree(

@@ -12,6 +12,7 @@ from glasswood.cli.groups import Group, given, pairs
 from glasswood.errors import InputError
 
 TESTING = "Testing"
+TREND_WORDS = {"true": True, "false": False, "auto": "auto"}
 
 
 class Task(StrEnum):
@@ -62,6 +63,10 @@ def validation_options(
     recency: Annotated[bool, Option("--recency", help="Try weighting recent rows more.")] = False,
     half_life: Annotated[str | None, Option(help="The same, with this half-life.")] = None,
     trial: Annotated[bool, Option(help="Use those two only if they win a back-test.")] = True,
+    trend: Annotated[
+        list[str] | None,
+        Option(help="A column to follow beyond the data. Can be repeated. Or true, false or auto."),
+    ] = None,
 ) -> dict[str, Any]:
     return given(
         locals(),
@@ -70,6 +75,7 @@ def validation_options(
         baseline=baseline or None,
         history=history_by or history,
         recency=half_life or recency,
+        trend=TREND_WORDS.get(" ".join(trend or []).lower(), trend or None),
         history_by=None,
         half_life=None,
     )

@@ -57,6 +57,12 @@ def swept(
 
     spans = pieces(len(first.points), MOST_POINTS), pieces(len(second.points), MOST_POINTS)
     each(sweep, list(product(pieces(len(features), size), *spans)), n_threads)
+    for line in forest.trend:
+        values = features[:, line.feature, None, None]
+        for grid, shape in (first, (-1, 1)), (second, (1, -1)):
+            if line.feature in grid.features:
+                values = grid.points[:, grid.features == line.feature].reshape(shape)
+        found[..., 0] += line.at(values)
     return found
 
 
@@ -95,4 +101,7 @@ def shuffled(
     found += totals[:, None, None]
     n_votes = np.full(n_rows, forest.n_trees) if voters is None else voters.sum(axis=0)
     found /= np.where(n_votes > 0, n_votes, np.nan)[:, None, None, None]
+    for line in forest.trend:
+        own, is_moved = line.of(features), np.arange(len(groups)) == group_of[line.feature]
+        found[..., 0] += np.where(is_moved[:, None], own[donors.T][:, None], own[:, None, None])
     return found

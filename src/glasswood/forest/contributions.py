@@ -1,8 +1,9 @@
 """Each feature's part in a prediction: baseline + contributions = prediction."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise, product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,14 @@ class Contributions(NamedTuple):
     baseline: NDArray[np.float64]  # (outputs,)
     values: NDArray[np.float64]  # (rows, owners, outputs)
 
+    def with_trend(
+        self, forest: Forest, features: NDArray[np.float64], owners: NDArray[np.int64]
+    ) -> Self:
+        """A line acts alone, so by any method its feature gets all that it adds."""
+        for line in forest.trend:
+            self.values[:, owners[line.feature], 0] += line.of(features)
+        return self
+
 
 def along_paths(
     forest: Forest, features: NDArray[np.float64], owners: NDArray[np.int64], n_threads: int
@@ -39,7 +48,8 @@ def along_paths(
 
     jobs = pieces(len(features), forest.chunk_size(len(features), n_threads))
     list(tracked(in_order(credit, jobs, n_threads), len(jobs), "Following paths"))
-    return Contributions(forest.trees.values[forest.roots].mean(axis=0), values)
+    baseline = forest.trees.values[forest.roots].mean(axis=0)
+    return Contributions(baseline, values).with_trend(forest, features, owners)
 
 
 def shapley(
@@ -52,8 +62,8 @@ def shapley(
     """
     n_points, enough = DOUBLES_WIDTH, min(forest.depth, forest.n_features) / 2
     baseline, values = integrate(forest, features, owners, n_points, n_threads)
-    wanted, rows = forest.predict(features, n_threads) - baseline, np.arange(len(features))
-    rounding = forest.n_trees * np.spacing(np.abs(baseline))
+    wanted = replace(forest, trend=()).predict(features, n_threads) - baseline
+    rows, rounding = np.arange(len(features)), forest.n_trees * np.spacing(np.abs(baseline))
     while n_points < enough:
         some = values[rows]
         allowed = TOLERANCE * np.abs(some).sum(axis=(1, 2))[:, None] + rounding
@@ -62,7 +72,7 @@ def shapley(
             break
         n_points *= 2
         values[rows] = integrate(forest, features[rows], owners, n_points, n_threads).values
-    return Contributions(baseline, values)
+    return Contributions(baseline, values).with_trend(forest, features, owners)
 
 
 def integrate(

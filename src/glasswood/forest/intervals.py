@@ -71,6 +71,11 @@ class Intervals(NamedTuple):
         slack = ROUNDING * np.abs(middle)
         return np.stack([np.minimum(low, middle - slack), np.maximum(high, middle + slack)], axis=1)
 
+    def unbounded(self) -> Self:
+        """For a target that is going where it has not been. Only 0 remains a limit."""
+        floor = 0.0 if self.floor >= 0 else -np.inf
+        return self._replace(floor=floor, ceiling=np.inf, steps=np.empty(0))
+
     def _scores_at(self, levels: NDArray[np.float64]) -> NDArray[np.float64]:
         """Beyond the last score that was seen, a tail is taken to be exponential."""
         further_down = (np.log(levels) / np.log(self.levels[0]) - 1).clip(min=0)

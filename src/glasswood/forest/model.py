@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from glasswood.errors import InputError
 from glasswood.forest.bags import Bags
+from glasswood.forest.line import Line
 from glasswood.forest.orders import Orders, renumber
 from glasswood.forest.threads import each, pieces
 from glasswood.kernels.nodes import Trees
@@ -48,6 +49,7 @@ class Forest:
     n_features: int
     orders: Orders = field(default_factory=lambda: Orders.of({}))
     idle: tuple[int, ...] = ()  # features that the trees were not offered
+    trend: tuple[Line, ...] = ()  # added to each tree's one output
 
     @property
     def n_trees(self) -> int:
@@ -115,10 +117,12 @@ class Forest:
         return parents
 
     def used_features(self) -> NDArray[np.bool_]:
-        """Whether some split tests each feature."""
+        """Whether some split, or the trend, reads each feature."""
         nodes = self.trees.nodes
         tested = self.sources[nodes["question"][is_split(nodes)] // 2]
-        return np.bincount(tested, minlength=self.n_features) > 0
+        is_used = np.bincount(tested, minlength=self.n_features) > 0
+        is_used[[line.feature for line in self.trend]] = True
+        return is_used
 
     def part(self, trees: slice) -> "Forest":
         orders = self.orders._replace(places=self.orders.places[trees])
@@ -140,7 +144,7 @@ class Forest:
         else:
             self._add_votes(totals, features, None, n_threads)
         totals /= self.n_trees
-        return totals
+        return self._with_trend(totals, features)
 
     def predict_out_of_bag(
         self, features: NDArray[Any], rows: NDArray[np.int64], bags: Bags, n_threads: int
@@ -156,7 +160,8 @@ class Forest:
             voters = np.stack(each(lambda tree: bags.out_of_bag(tree, rows), numbers, n_threads))
             some._add_votes(totals, features, voters, n_threads)
             n_votes[:, 0] += voters.sum(axis=0)
-        return np.divide(totals, n_votes, out=np.full_like(totals, np.nan), where=n_votes > 0)
+        means = np.divide(totals, n_votes, out=np.full_like(totals, np.nan), where=n_votes > 0)
+        return self._with_trend(means, features)
 
     def leaves(self, features: NDArray[Any], n_threads: int) -> NDArray[np.int64]:
         """The leaf that each row reaches in each tree, as (rows, trees) indices into `trees`."""
@@ -170,7 +175,12 @@ class Forest:
 
     def predict_each_tree(self, features: NDArray[Any], n_threads: int) -> NDArray[np.float64]:
         """Each tree's own prediction, as (rows, trees, outputs)."""
-        return self.trees.values[self.leaves(features, n_threads)]
+        return self._with_trend(self.trees.values[self.leaves(features, n_threads)], features)
+
+    def _with_trend(self, votes: NDArray[np.float64], rows: NDArray[Any]) -> NDArray[np.float64]:
+        for line in self.trend:
+            votes.T[...] += line.of(rows)
+        return votes
 
     def _add_votes(
         self,

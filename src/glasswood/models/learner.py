@@ -18,7 +18,7 @@ from glasswood.data.splitting.inner import inner_split
 from glasswood.data.target import Target
 from glasswood.errors import InputError, listing
 from glasswood.estimators.forests import RandomForestClassifier, RandomForestRegressor
-from glasswood.estimators.parameters import resolve_threads
+from glasswood.estimators.parameters import resolve_signs, resolve_threads
 from glasswood.forest.bags import Bags
 from glasswood.forest.calibration import Calibration
 from glasswood.models import pilot
@@ -26,6 +26,7 @@ from glasswood.models.baselines import BaselineFinder
 from glasswood.models.group_mean import GroupMean
 from glasswood.models.history import History
 from glasswood.models.model import Featuriser, Model, Predictor, ThreadedForest
+from glasswood.models.trend import NO_TREND, Trend, fit_trend, trend_features
 
 FOREST, MEAN, GROUP_MEAN = "forest", "mean", "group mean"
 BASELINE_NAMES = {MEAN: "baseline", GROUP_MEAN: "group baseline"}
@@ -62,6 +63,7 @@ class Learner:
     finder: BaselineFinder
     history: BaselineFinder | None = None  # which gives the keys of history features
     half_life: float | None = None  # of the rows' weights, in ticks
+    trend: tuple[str, ...] = ()  # the columns that it runs along
     calibrate: Callable[["Fitted"], Calibration | None] | None = None
 
     def fit(self, rows: Rows) -> "Fitted":
@@ -190,6 +192,18 @@ class Fitted:
         return pilot.choose_leaf_size(grow, features[checked], rows.targets[checked], n_trees)
 
     @cached_property
+    def trend(self) -> Trend:
+        """Less any line that would break a monotonic constraint."""
+        schema, (rows, _, features, _) = self.schema, self.training
+        along = trend_features(schema, self.learner.trend)
+        found = fit_trend(features, rows.targets, along, schema.categories)
+        if (constraints := self.learner.forest.get("monotonic_cst")) is None:
+            return found
+        signs = resolve_signs(constraints, schema, features.shape[1])
+        lines = tuple(line for line in found.lines if line.slope * signs[line.feature] >= 0)
+        return found._replace(lines=lines)
+
+    @cached_property
     def _grown(self) -> tuple[ThreadedForest, Bags]:
         return self._grow(slice(None), min_samples_leaf=self.leaf_size)
 
@@ -202,13 +216,14 @@ class Fitted:
             ages = (rows.ticks[chosen].max() - rows.ticks[chosen]) / learner.half_life
             weights = 0.5 ** ages.clip(max=LIGHTEST)
         family = RandomForestRegressor if target.classes is None else RandomForestClassifier
-        return self.grow(family(**learner.forest | settings), chosen, weights)
+        return self.grow(family(**learner.forest | settings), chosen, weights, self.trend)
 
     def grow(
         self,
         model: Any,
         chosen: NDArray[np.int64] | slice = slice(None),
         weights: NDArray[np.float64] | None = None,
+        trend: Trend = NO_TREND,
     ) -> tuple[ThreadedForest, Bags]:
         """Fit one of our estimators on some training rows' class numbers and level numbers."""
         target, (rows, _, features, _) = self.learner.data.target, self.training
@@ -218,10 +233,9 @@ class Fitted:
         # A number of rows to draw cannot be met in whole groups.
         counts_rows = isinstance(getattr(model, "max_samples", None), Integral)
         groups = None if rows.groups is None or counts_rows else rows.groups[chosen]
-        model.fit_encoded(
-            features[chosen], rows.targets[chosen], weights, schema.categories, groups
-        )
-        forest = model.forest_
+        features, targets = trend.remainder(features[chosen], rows.targets[chosen])
+        model.fit_encoded(features, targets, weights, schema.categories, groups)
+        forest = replace(model.forest_, trend=trend.lines)
         if target.classes is not None:  # a class may occur only in rows that the forest never met
             forest = forest.widened(model.classes_, target.n_outputs)
         return ThreadedForest(forest, resolve_threads(getattr(model, "n_jobs", None))), model.bags_

@@ -11,7 +11,8 @@ from glasswood.data.encoding.options import several
 from glasswood.data.splitting.design import Design
 from glasswood.errors import InputError, check_count
 from glasswood.models.baselines import BaselineFinder
-from glasswood.models.learner import Learner
+from glasswood.models.learner import Fitted, Learner
+from glasswood.models.trend import can_trend
 
 FOREST_DEFAULTS = {"n_estimators": 100, "max_features": "auto"}
 HALF_LIVES = 2
@@ -26,7 +27,12 @@ class ModelOptions:
     baseline_period: Any = None
     history: Any = False
     recency: Any = False
+    trend: Any = "auto"
     trial: bool = True
+
+    @property
+    def seeks_trend(self) -> bool:
+        return isinstance(self.trend, str) and self.trend == "auto"
 
     def check_keys(self, unused: Collection[str | None]) -> None:
         for name in *names(self.baseline), *names(self.history):
@@ -64,7 +70,46 @@ def learner_for(
         raise InputError(f"{data.target.name!r} is a quantity, so class_weight does not apply.")
     forest = FOREST_DEFAULTS | forest | {"random_state": seed}
     check_count("n_estimators", forest["n_estimators"])
-    return Learner(data, forest, finder, history, half_life)
+    return Learner(data, forest, finder, history, half_life, trend_columns(data, options, forest))
+
+
+def trend_columns(data: Dataset, options: ModelOptions, forest: dict[str, Any]) -> tuple[str, ...]:
+    """Under "auto", the time is only a candidate."""
+    given, time = options.trend, (data.clock.name,) if data.clock else ()
+    has_classes, is_poisson = data.target.classes is not None, forest.get("criterion") == "poisson"
+    if options.seeks_trend:
+        return () if has_classes or is_poisson else time
+    is_flag = isinstance(given, bool | np.bool_)
+    if is_flag and given and not time:
+        raise InputError("trend=True needs a time column. Name one with --time, or in --trend.")
+    columns = time * bool(given) if is_flag else tuple(dict.fromkeys(names(given)))
+    if columns and has_classes:
+        raise InputError(
+            f"{data.target.name!r} holds classes, and only a quantity can have a trend. "
+            "Leave out --trend."
+        )
+    if columns and is_poisson:
+        raise InputError(
+            "What a trend leaves can be negative, which criterion='poisson' does not allow. "
+            "Use log_target in its place."
+        )
+    return columns
+
+
+def check_trend(fitted: Fitted) -> None:
+    """Every column that was asked for must have a line."""
+    schema, encoding = fitted.schema, fitted.learner.data.encoding
+    lined = [line.feature for line in fitted.trend.lines]
+    for name in fitted.learner.trend:
+        if name in (fitted.target.name, *encoding.drop):
+            fault = "is the target, the group or dropped"
+        elif not can_trend(schema.column(name)):
+            fault = "holds neither plain numbers nor dates"
+        elif schema.features_of[name].start not in lined:
+            fault = "varies in too few training rows, or slopes against monotonic_cst"
+        else:
+            continue
+        raise InputError(f"{name!r} {fault}, so it cannot carry a trend. Change --trend.")
 
 
 def names(given: Any) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from glasswood.forest.line import Line
 from glasswood.forest.model import Forest
 from glasswood.store.graph import ML, MOST_BYTES, Graph, too_large
 from glasswood.store.trees import lay_out, tree_sizes
@@ -38,7 +39,18 @@ def mean_of_trees(graph: Graph, forest: Forest, features: str) -> str:
         found = graph.cast(ensemble(trees[is_leaf], rows.astype(np.float64)), np.int64)
         votes = graph.step("Gather", graph.constant(table), found)
         totals = graph.step("ReduceSum", votes, graph.constant([1], np.int64), keepdims=0)
-    return graph.step("Div", totals, graph.constant(forest.n_trees))
+    means = graph.step("Div", totals, graph.constant(forest.n_trees))
+    for line in forest.trend:
+        means = graph.step("Add", means, along(graph, line, features))
+    return means
+
+
+def along(graph: Graph, line: Line, features: str) -> str:
+    slope, centre, low, high = map(graph.constant, line[1:])
+    values = graph.step("Gather", features, graph.constant([line.feature], np.int64), axis=1)
+    is_finite = graph.step("Less", graph.step("Abs", values), graph.constant(np.inf))
+    known = graph.step("Clip", graph.step("Where", is_finite, values, centre), low, high)
+    return graph.step("Mul", slope, graph.step("Sub", known, centre))
 
 
 def distinct_rows(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from glasswood.forest.line import Line
 from glasswood.forest.model import Forest, is_split
 from glasswood.forest.orders import Orders
 from glasswood.forest.threads import available_cores, each
@@ -16,6 +17,7 @@ from glasswood.kernels.unpack import Packed, unpack_trees
 from glasswood.store.codecs import (
     COUNT,
     FLAG,
+    NUMBER,
     array,
     checked,
     converted,
@@ -124,7 +126,8 @@ def unpacked_forest(found: SimpleNamespace) -> Forest:
 
     jobs = list(zip(blocks, [0, *ends], ends, strict=False))
     sizes = np.concatenate(each(unpack_block, jobs, available_cores()))
-    return Forest(trees, sizes.cumsum() - sizes, found.n_features, found.orders, found.idle)
+    roots = sizes.cumsum() - sizes
+    return Forest(trees, roots, found.n_features, found.orders, found.idle, found.trend)
 
 
 def unpack(block: Packed, trees: Trees, width: int) -> NDArray[np.int64]:
@@ -156,6 +159,9 @@ def check_size(n_nodes: int, n_outputs: int) -> None:
 def check_features(forest: Forest) -> None:
     n_features, (features, first_slots, places) = forest.n_features, forest.orders
     require(all(feature < n_features for feature in forest.idle), "an idle feature is unknown")
+    for line in forest.trend:
+        is_sound = line.feature < n_features and np.isfinite(line[1:]).all()
+        require(is_sound and forest.n_outputs == 1, "a trend does not fit the forest")
     require(
         len(first_slots) == len(features) + 1
         and ((features >= 0) & (features < n_features)).all()
@@ -174,7 +180,14 @@ ORDERS = record(
     first_slots=array(np.int64),
     places=array(np.uint8, 2),
 )
+LINE = record("Line", Line, feature=COUNT, slope=NUMBER, centre=NUMBER, low=NUMBER, high=NUMBER)
 PACKED_FOREST = record(
-    "Forest", n_features=COUNT, n_outputs=COUNT, idle=many(COUNT), orders=ORDERS, blocks=many(BLOCK)
+    "Forest",
+    n_features=COUNT,
+    n_outputs=COUNT,
+    idle=many(COUNT),
+    orders=ORDERS,
+    blocks=many(BLOCK),
+    trend=many(LINE),
 )
 FOREST = checked(converted(PACKED_FOREST, packed_forest, unpacked_forest), check_features)

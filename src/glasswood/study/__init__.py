@@ -33,5 +33,7 @@ class Study(Shipping):
         baseline_period: How far back the baseline looks. Found if not given.
         history: True, or the columns to group by, to add the target's past as features.
         recency: True, or a half-life, to give recent rows more weight.
+        trend: Columns for a straight line under the forest, which goes on beyond the training
+            rows; True for the time; or False. By default the time, if that wins a back-test.
         trial: False to use history and recency even if they lose their back-test.
     """

@@ -24,7 +24,7 @@ from glasswood.estimators.parameters import check_flag
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.keys import named_keys
 from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
-from glasswood.models.options import ModelOptions, learner_for
+from glasswood.models.options import ModelOptions, check_trend, learner_for
 from glasswood.results.result import Result
 from glasswood.wording import printable
 
@@ -84,11 +84,11 @@ class Core:
         self._design = design_for(dataset, splitting, seed)
         forest = {name: options[name] for name in FOREST_PARAMETERS if name in options}
         learner = learner_for(dataset, self._design, modelling, forest, seed)
-        if modelling.trial and (learner.history or learner.half_life):
-            learner, self._trials = try_extras(learner, self._design)
+        learner, self._trials = try_extras(learner, self._design, modelling)
         learner = replace(learner, calibrate=partial(calibrate, design=self._design))
         self._case = Case.of(learner, self._design.holdout).knowing(known)
         named_keys(self._case.schema, learner.finder.keys or ())  # refuse a wrong one at once
+        check_trend(self._case.fitted)
 
         self._name = Path(data).name if is_path(data) else None
         sources = data, splitting.future, *splitting.tables.values(), *dataset.intake.joins.paths

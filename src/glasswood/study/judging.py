@@ -92,9 +92,12 @@ class Judging(Core):
         return tune(self._case, self._design, Budget.of(seconds, candidates), by, windows)
 
     def trials(self) -> Result:
-        """The back-test that decided on history features and recency weights."""
+        """The back-test that decided on history features, recency weights and a trend."""
         if self._trials is None:
-            raise Lacking("something on trial. Make the Study with history= or recency=")
+            raise Lacking(
+                "something on trial, as a trend in time is only if it looks steady. Make the Study "
+                "with history= or recency="
+            )
         return self._trials
 
     def unseal(self, scoring: Any = None) -> Scores:

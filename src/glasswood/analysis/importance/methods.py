@@ -14,6 +14,7 @@ from glasswood.analysis.importance.rises import Estimates
 from glasswood.analysis.importance.samples import On, dealt, described, sample_for
 from glasswood.analysis.importance.shuffling import Shuffles
 from glasswood.analysis.importance.telling import on_certainty
+from glasswood.analysis.phrases import on_the_remainder
 from glasswood.errors import InputError
 from glasswood.models.lacking import TRAINING_ROWS, TREES
 from glasswood.models.probes import ForestProbe
@@ -47,9 +48,10 @@ def permutation(case: Case, lineup: Lineup, effort: Effort) -> Measured:
     found = by_shuffling(shuffles, lineup)
     notes = on_shuffles(case, shuffles, found, "Each part" if lineup.is_apart else "Each column")
     if case.time in case.schema.features_of and shuffles.sample.voters is None:
+        shows = "shows only in part" if case.forest.trend else "does not show"
         notes.append(
-            f"{case.time} is shuffled within the validation period only, so a long-run trend does "
-            "not show here."
+            f"{case.time} is shuffled within the validation period only, so a long-run trend "
+            f"{shows} here."
         )
     return Measured(found, notes)
 
@@ -105,6 +107,7 @@ def impurity(case: Case, lineup: Lineup, effort: Effort) -> Measured:
         "Impurity flatters columns of many values, and credits useless ones for fitting noise. "
         "To learn what helps on new rows, use method='permutation'.",
         f"It is measured as {kind}. The whiskers (std) are standard errors between trees.",
+        *on_the_remainder(case),
     ]
     return Measured(found, notes)
 

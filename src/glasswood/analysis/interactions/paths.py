@@ -14,6 +14,16 @@ class Joint(NamedTuple):
     values: Floats  # (rows, sets + 1, outputs); the last is that of all the other sets
     n_sets: int
 
+    def plus(self, members: list[int], credit: Floats) -> "Joint":
+        """With more credit for one set, in the only output."""
+        sets, values, is_new = self.sets, self.values.copy(), members not in self.sets
+        if is_new:
+            sets, values = [members, *sets], np.insert(values, 0, 0, axis=1)
+        values[:, sets.index(members), 0] += credit
+        order = np.argsort(-np.abs(values[:, :-1, 0]).sum(axis=0), kind="stable")
+        sets, values = [sets[at] for at in order], values[:, [*order, -1]]
+        return Joint(self.baseline, sets, values, self.n_sets + is_new)
+
 
 def joint_contributions(probe: ForestProbe, features: Floats, owners: Numbers, most: int) -> Joint:
     forest, n_rows = probe.forest, len(features)
@@ -40,7 +50,10 @@ def joint_contributions(probe: ForestProbe, features: Floats, owners: Numbers, m
     for output in outputs:
         np.add.at(values[:, :, output], (entry_rows, places[entry_sets]), credits(output))
     members = [np.unique(columns[walks[at], : depths[at] + 1]).tolist() for at in examples[top]]
-    return Joint(forest.trees.values[forest.roots].mean(axis=0), members, values, len(sizes))
+    joint = Joint(forest.trees.values[forest.roots].mean(axis=0), members, values, len(sizes))
+    for line in forest.trend:
+        joint = joint.plus([int(owners[line.feature])], line.of(features))
+    return joint
 
 
 def paths_to(leaves: Numbers, parents: Numbers) -> Numbers:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from sklearn.exceptions import NotFittedError
@@ -27,6 +28,7 @@ from glasswood.models.adopting.verbatim import Verbatim
 from glasswood.models.lacking import Lacking
 from glasswood.models.model import Model, Predictor, ThreadedForest
 from glasswood.models.options import FOREST_DEFAULTS
+from glasswood.models.trend import fit_trend
 
 UNSUPERVISED = "clusterer", "density_estimator", "outlier_detector"
 
@@ -86,7 +88,13 @@ class OwnModel(Source):
             "n_estimators": trees.forest.n_trees,
             "min_samples_leaf": max(1, round(weights[~is_split(nodes)].min())),
         }
-        return regrow(family(**settings), self.reader, lesson, usual_seed)
+        along = [line.feature for line in trees.forest.trend]
+        trend = fit_trend(lesson.features, lesson.targets, along, self.reader.schema.categories)
+        features, targets = trend.remainder(lesson.features, lesson.targets)
+        lesson = lesson._replace(features=features, targets=targets)
+        found = regrow(family(**settings), self.reader, lesson, usual_seed)
+        assert isinstance(found, ThreadedForest)
+        return found._replace(forest=replace(found.forest, trend=trend.lines))
 
 
 class Other(Source):
