@@ -300,7 +300,7 @@ def test_a_flat_forest_is_found_and_the_remedy_works():
     (found,) = findings(plain._case)
     assert (found.code, found.columns) == ("extrapolation", ("x",))
     assert "In 100% of the validation rows, x is above 7.98" in found.sentence
-    assert "trend='x'" in found.next_step
+    assert "--trend x" in found.next_step
     mended = gw.Study(EARLIER, "y", validation=LATER, trend="x", **QUICK)
     assert found.cost == pytest.approx(np.log(error(plain, LATER) / error(mended, LATER)), abs=0.2)
     assert findings(mended._case) == []

@@ -10,6 +10,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.metrics import loss, loss_label
 from glasswood.analysis.phrases import slope_in_words
 from glasswood.analysis.trust.finding import Finding
+from glasswood.analysis.trust.oddities.advice import option
 from glasswood.data.encoding.inverse import decode
 from glasswood.forest.line import Line
 from glasswood.forest.model import is_split
@@ -21,7 +22,7 @@ from glasswood.wording import percent, rounded
 
 MOST_JUDGED, MOST_SUSPECTS, STAND_INS = 5_000, 3, 1_000
 FEWEST_BEYOND, LEAST_SHARE = 5, 0.01
-STEADY = 0.9
+STEADY = 0.95
 WORTH_TELLING = 0.95
 """The error with the trend followed, as a share of the error as it stands."""
 
@@ -154,11 +155,8 @@ class Edge:
 
     @property
     def _next_step(self) -> str:
-        name = self.suspect.name
-        option = f"--trend {name} (trend={name!r} in Python)"
-        if isinstance(self.case, AdoptedCase):
-            option = f"gw.Study(table, target, trend={name!r})"
-        step = f"If the trend will go on, put a line under the forest: {option}."
+        where = "fit a gw.Study" if isinstance(self.case, AdoptedCase) else "follow it"
+        step = f"If the trend will go on, {where} with {option('trend', self.suspect.name)}."
         if self.holds_throughout:
             return step
         return f"{step} It is steady only in the nearer half of the training rows, so fit on those."
