@@ -88,7 +88,8 @@ class Core:
         learner = replace(learner, calibrate=partial(calibrate, design=self._design))
         self._case = Case.of(learner, self._design.holdout).knowing(known)
         named_keys(self._case.schema, learner.finder.keys or ())  # refuse a wrong one at once
-        check_trend(self._case.fitted)
+        if not modelling.seeks_trend:
+            check_trend(self._case.fitted)
 
         self._name = Path(data).name if is_path(data) else None
         sources = data, splitting.future, *splitting.tables.values(), *dataset.intake.joins.paths
