@@ -38,7 +38,7 @@ class AdoptedCase(Case):
         return "model"
 
     @property
-    def is_split_at_random(self) -> bool:
+    def is_split_by_chance(self) -> bool:
         return False
 
     @property

@@ -85,8 +85,13 @@ class Case:
     @property
     def is_split_at_random(self) -> bool:
         """Whether the validation rows are known to be no stranger than unseen training rows."""
+        return self.is_split_by_chance and not self.learner.data.group
+
+    @property
+    def is_split_by_chance(self) -> bool:
+        """Whether chance chose the validation rows, singly or in whole groups."""
         data = self.learner.data
-        return not (data.clock or data.group or "validation" in data.others)
+        return not (data.clock or "validation" in data.others)
 
     @property
     def forest(self) -> Forest:

@@ -15,6 +15,7 @@ from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.data.splitting.design import Design
 from glasswood.data.target import Target
 from glasswood.errors import listing
+from glasswood.forest.screening import CONVINCING
 from glasswood.models.adopting.predictors import Foreign
 from glasswood.models.keys import Key, groups_of
 from glasswood.models.learner import FOREST, GROUP_MEAN, MEAN, Part
@@ -160,14 +161,22 @@ def on_the_size(target: Target, forest: Judged, lead: str) -> tuple[bool, str]:
     )
 
 
+def clear_excess(some: Judged, others: Judged) -> float | None:
+    """By what share some rows' error exceeds that of others, if by much and beyond chance."""
+    if not (len(some.actual) and len(others.actual) and others.loss.value):
+        return None
+    errors = [it.loss.standard_error(it.clusters) or it.loss.value for it in (some, others)]
+    above, below = some.loss.value, others.loss.value
+    is_clear = above > WORSE_LATER * below and above - below > CONVINCING * math.hypot(*errors)
+    return above / below - 1 if is_clear else None
+
+
 def on_the_split(case: Case, design: Design, sets: dict[str, Judged]) -> list[str]:
     notes, group = on_copies(case, "validation") if design.is_users else [], design.splitter.group
-    out_of_bag = sets["out-of-bag"].loss.value if len(sets["out-of-bag"].actual) else 0
-    error = sets["validation"].loss.value
-    if (case.time or group) and out_of_bag and error > WORSE_LATER * out_of_bag:
+    if (case.time or group) and (excess := clear_excess(sets["validation"], sets["out-of-bag"])):
         rows, use = ("later rows", "the future") if case.time else (f"new {group} values", "those")
         notes.append(
-            f"The error on {rows} is {percent(error / out_of_bag - 1)} above the out-of-bag "
+            f"The error on {rows} is {percent(excess)} above the out-of-bag "
             f"error. For {use}, go by the validation score."
         )
     if not (case.time or design.is_users) and (dated := date_column(case)):

@@ -34,6 +34,9 @@ def predict(
     calibrated: Annotated[
         bool, Option("--calibrated", help="The same, mended to come true as often as they say.")
     ] = False,
+    flags: Annotated[
+        bool, Option(help="Name each row's values that training never showed, where they matter.")
+    ] = True,
     join: Annotated[
         list[str] | None,
         Option(metavar="[NAME=]FILE", help="A side table to use in place of the saved one."),
@@ -60,6 +63,7 @@ def predict(
         coverage=interval,
         probabilities=probabilities,
         calibrated=calibrated,
+        flags=flags,
         side_tables=side_tables,
     )
     for note in notes:

@@ -26,6 +26,7 @@ from glasswood.forest.model import Forest
 from glasswood.forest.spread import Votes
 from glasswood.models.history import History
 from glasswood.models.ids import beside, read_ids
+from glasswood.models.limits import Unfamiliar, Watch
 from glasswood.wording import as_typed
 
 NOT_A_FOREST = "A baseline does not know how sure it is. Use the forest for that."
@@ -83,6 +84,7 @@ class Model:
     predictor: Predictor
     target: Target
     calibration: Calibration | None = None
+    watches: tuple[Watch, ...] | None = None  # None if what training held is not known
 
     def predict(self, X: Any, **options: Any) -> NDArray[Any]:
         """A value in the target's own units, or a class, for each row of a file or frame."""
@@ -128,17 +130,19 @@ class Model:
         coverage: float | None = None,
         probabilities: bool = False,
         calibrated: bool = False,
+        flags: bool = False,
         **options: Any,
     ) -> Predictions:
         """All that is asked for as one frame, with notes that are returned and not warned of.
 
         Its columns are the `ids` as they were written; `prediction`; `lower` and `upper`, given a
-        `coverage`; and `probability_<class>`, if `probabilities` or `calibrated` ones are wanted.
+        `coverage`; `probability_<class>`, if `probabilities` or `calibrated` ones are wanted; and
+        with `flags`, `unfamiliar`, which names the columns that matter and hold something new.
         """
         if probabilities:
             self._check_has_classes()
         kept, X = read_ids(X, [str(name) for name in several(ids)], self._reading(options))
-        _, features, notes = self.encode(X, options)
+        frame, features, notes = self.encode(X, options)
         outputs = self.predictor.predict(features)
         outputs = self.chances.of(outputs) if calibrated else outputs
         found = [self._as_column(outputs)]
@@ -147,6 +151,9 @@ class Model:
         if probabilities or calibrated:
             names = [f"probability_{as_typed(label)}" for label in self.classes or ()]
             found += map(pl.Series, names, outputs.T)
+        if flags and self.watches is not None:
+            unfamiliar = Unfamiliar.among(frame, features, self.featuriser.schema, self.watches)
+            found, notes = [*found, unfamiliar.names], notes + unfamiliar.notes
         return Predictions(beside(kept, found), notes)
 
     def save(self, path: str | os.PathLike[str]) -> Path:

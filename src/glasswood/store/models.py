@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from operator import attrgetter
+from typing import get_args
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from glasswood.forest.threads import available_cores
 from glasswood.models.group_mean import GroupMean, Tier
 from glasswood.models.history import History
 from glasswood.models.keys import Key
+from glasswood.models.limits import Breach, Limits, Watch
 from glasswood.models.model import Featuriser, Model, ThreadedForest
 from glasswood.store.calibrations import CALIBRATION, check_calibration
 from glasswood.store.codecs import (
@@ -26,6 +28,7 @@ from glasswood.store.codecs import (
     one_of,
     optional,
     record,
+    word,
 )
 from glasswood.store.container import require
 from glasswood.store.frames import FRAME, SERIES
@@ -58,6 +61,8 @@ def check_model(model: Model) -> None:
     }
     needed = {*model.featuriser.needs, *model.intake.joins.needs}
     require(needed <= supplied, "a column comes from nowhere")
+    watched = {watch.column for watch in model.watches or ()}
+    require(watched <= set(schema.names), "a watch has no column")
     if isinstance(predictor, ThreadedForest):
         require(predictor.forest.n_features == count_features(schema), "a feature has no column")
         require(predictor.forest.n_outputs == model.target.n_outputs, "an output has no class")
@@ -107,6 +112,9 @@ FEATURISER = record(
 TARGET = record(
     "Target", Target, name=TEXT, classes=optional(SERIES), is_log=FLAG, clips_negatives=FLAG
 )
+LIMITS = record("Limits", Limits, low=NUMBER, high=NUMBER, unmet=many(COUNT), has_gaps=FLAG)
+BREACH = word(*get_args(Breach))
+WATCH = record("Watch", Watch, column=TEXT, weight=NUMBER, limits=LIMITS, routine=optional(BREACH))
 WHOLE_MODEL = record(
     "Model",
     Model,
@@ -115,5 +123,6 @@ WHOLE_MODEL = record(
     predictor=PREDICTOR,
     target=TARGET,
     calibration=CALIBRATION,
+    watches=optional(many(WATCH)),
 )
 MODEL = checked(converted(WHOLE_MODEL, trimmed, lambda model: model), check_model)

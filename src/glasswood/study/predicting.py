@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from glasswood.analysis import reliability
 from glasswood.analysis.calibrating import calibrate
+from glasswood.analysis.case import Case
+from glasswood.analysis.trust.drift.familiarity import watches_of
 from glasswood.models.learner import FOREST
 from glasswood.models.model import Model
 from glasswood.results.result import Result
@@ -66,7 +68,8 @@ class Predicting(Core):
         if using != FOREST:
             return fitted.model(using)
         calibration = calibrate(fitted, self._design, validated=self._case)
-        return replace(fitted.model(FOREST), calibration=calibration)
+        watches = watches_of(Case(fitted, fitted.training, held_out="no rows"))
+        return replace(fitted.model(FOREST), calibration=calibration, watches=watches)
 
     @property
     def _calibrated(self) -> Model:

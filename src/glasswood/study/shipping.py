@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glasswood.analysis.summary import summary
+from glasswood.analysis.trust.drift.familiarity import watchful_model
 from glasswood.files import check_destination, whole_file
 from glasswood.models.adopting.borrowed import Borrowed
 from glasswood.models.lacking import Lacking, refusing_by_name
@@ -23,6 +24,7 @@ from glasswood.study.reducing import Reducing
 from glasswood.study.seeing import Seeing
 from glasswood.study.suspecting import Suspecting
 from glasswood.study.varying import Varying
+from glasswood.study.watching import Watching
 from glasswood.study.weighing import Weighing
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ class Shipping(
     Doubting,
     Suspecting,
     Checking,
+    Watching,
     Predicting,
 ):
     def report(
@@ -78,7 +81,7 @@ class Shipping(
         """The model that `predict` uses."""
         if isinstance(self._calibrated, Borrowed):
             raise Lacking("a gw.Model, and from_model was given an estimator. Use that itself")
-        return self._calibrated
+        return watchful_model(self._case)
 
     @cached_property
     def contents(self) -> Report:

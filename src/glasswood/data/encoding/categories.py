@@ -76,13 +76,20 @@ class CategoryColumn:
 
     def unseen(self, values: pl.Series, codes: NDArray[np.float64]) -> pl.Series:
         """Those of the values that have no code, though they are not gaps."""
+        is_unseen = self.are_unseen(values, codes)
+        return values.filter(is_unseen) if is_unseen.any() else values.clear()
+
+    def are_unseen(self, values: pl.Series, codes: NDArray[np.float64]) -> NDArray[np.bool_]:
         is_lost = np.isnan(codes)
         if np.count_nonzero(is_lost) == values.null_count():
-            return values.clear()
+            return np.zeros_like(is_lost)
         lost = values.filter(is_lost)
         if lost.dtype.is_float():
-            return lost.drop_nulls().drop_nans()
-        return lost.filter(lost.cast(pl.String).str.strip_chars() != "")  # nulls go too
+            is_value = lost.is_not_nan()
+        else:
+            is_value = lost.cast(pl.String).str.strip_chars() != ""
+        is_lost[np.flatnonzero(is_lost)] = is_value.fill_null(False).to_numpy()
+        return is_lost
 
     def respell(self, values: pl.Series) -> pl.Series:
         """Text as the training rows spelt it, even if the level 01 now arrives as the number 1."""

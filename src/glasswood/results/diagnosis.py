@@ -1,0 +1,39 @@
+"""Why a model errs as it does."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from glasswood.results.result import Result
+from glasswood.results.scores import errors_beside
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Diagnosis(Result):
+    """For each `set` of `rows`, the model's `error` and that of always `guessing` the same."""
+
+    causes: tuple[str, ...]  # their codes, the chief one first; none if nothing is wrong
+    axis_label: str
+    label_columns = ("set",)
+
+    @property
+    def shown(self) -> pl.DataFrame:
+        return errors_beside(self.table)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from glasswood.plots.bars import draw_bars
+
+        table = self.table
+        names, errors = [*table["set"], "validation, by guessing"], table["error_se"].fill_null(0)
+        return draw_bars(
+            ax,
+            names,
+            [*table["error"], table["guessing"][-1]],
+            self.axis_label,
+            errors=[*errors, table["guessing_se"][-1] or 0],
+            stressed=[False, *[True] * (len(table) - 1), False],
+        )
