@@ -59,6 +59,7 @@ OF_A_CLASS = {
     "noisy": ("too good", {"a": WON + 0.2 * NOISE[0]}),
     "filled in": ("missing", {"a": np.where(WON ^ (SHARE < 0.22), NOISE[0], np.nan)}),
     "seldom filled in": ("missing", {"a": np.where((WON == 0) & (SHARE < 0.3), NOISE[0], np.nan)}),
+    "cut from it": ("too good", {"a": np.exp(X[:, 0] + X[:, 1] + NOISE[2])}),
     "else zero": ("missing", {"a": WON * (SHARE < 0.6) * SHARE}),
 }
 

@@ -73,7 +73,7 @@ def findings(case: Case) -> list[Finding]:
         Finding(
             leak.kind.code,
             leak.columns,
-            f"{question(leak.columns)} {leak.evidence}{effect * (leak is found[0])}",
+            f"{question(leak.columns)} {leak.evidence}{effect}",
             remedy(case, leak.columns),
             cost,
         )

@@ -24,8 +24,9 @@ STRAYS = 0.01
 """Changes of value that the target does not account for, as a share of those that chance makes."""
 
 NEARBY, VALLEY = 0.025, 3
-"""In a valley, this share of the targets on each side spans this many times the usual."""
+"""In a valley, this share of the values spans this many times what it does on either side."""
 
+MOST_CUTS = 20
 TEXTS_READ, FIGURE = 40, r"-?\d+\.?\d*"
 
 
@@ -66,19 +67,22 @@ def follow_target(sample: Sample, table: Floats) -> Flags:
 
 def cuts_a_crowd(ascending: Floats, is_cut: Flags) -> bool:
     """A bin's edge falls among close values. Groups that a real cause sets apart have a valley."""
-    distinct = np.unique(ascending)
-    reach = int(NEARBY * len(distinct))
-    spans = distinct[2 * reach + 1 :] - distinct[: -2 * reach - 1]
-    if not len(spans):
-        return False
-    cuts = (distinct.searchsorted(ascending[:-1][is_cut]) - reach).clip(0, len(spans) - 1)
-    return bool(spans[cuts].min() <= VALLEY * np.median(spans))
+    distinct = np.unique(ascending[np.isfinite(ascending)])
+    for cut in distinct.searchsorted(ascending[1:][is_cut])[:MOST_CUTS]:
+        if not 0 < cut < len(distinct):
+            continue
+        width = 2 * int(min(NEARBY * len(distinct), min(cut, len(distinct) - cut) / 4)) + 1
+        spans, at = distinct[width:] - distinct[:-width], cut - 1 - width // 2
+        sides = [np.median(side) for side in (spans[:at], spans[at + 1 :]) if len(side)]
+        if spans[at] <= VALLEY * max(sides, default=0):
+            return True
+    return False
 
 
 def quotes_target(sample: Sample, name: str) -> bool:
     """As in "sold for $1,250"."""
     amounts = sample.amounts[:TEXTS_READ]
-    if len(np.unique(amounts)) < FEWEST_ROWS:
+    if sample.has_few_outcomes:
         return False
     texts = sample.case.usual.frame[name].gather(sample.rows[:TEXTS_READ]).cast(pl.String)
     figures = (

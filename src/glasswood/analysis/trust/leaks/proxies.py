@@ -23,7 +23,7 @@ from glasswood.wording import percent
 FORESEEN = 0.1
 """The usual miss of the other columns in predicting a plan, as a share of its spread."""
 
-TELLING, TWINS, DECISIVE = 0.4, 0.8, 0.9
+CLEAR, TELLING, TWINS, DECISIVE = 0.3, 0.4, 0.8, 0.9
 """Rank correlations."""
 
 MOST_COLUMNS, MOST_TWINS, MOST_TRIED, MOST_WEIGHED = 200, 30, 3, 3
@@ -63,12 +63,12 @@ def departures(sample: Sample, traces: Sequence[Trace], aside: Collection[str]) 
         gap = gap_between(*map(sample.trace, pair))
         links = np.abs(links_given(sample.runs.order[pair[1]], ranks, ranked(gap.values)))
         if links.max() >= TELLING:
-            found.append((links.max(), pair, gap, traces[int(links.argmax())].name))
+            found.append((links.max(), pair, gap, traces[int(links.argmax())]))
     for link, pair, gap, told in sorted(found, key=lambda it: -it[0])[:MOST_TRIED]:
-        if (plans := plans_among(sample, pair, gap.values, aside)) or link >= DECISIVE:
+        if (plans := plans_among(sample, pair, told.values, aside)) or link >= DECISIVE:
             evidence = (
                 f"{series(sample.names[at] for at in pair)} move together, and the gap "
-                f"between them goes with {told} (correlation {link:.2f})."
+                f"between them goes with {told.name} (correlation {link:.2f})."
             )
             yield jointly(sample, pair, plans, Kind.PROXY, evidence)._replace(trace=gap)
 
@@ -106,7 +106,7 @@ def plans_among(
     if not (is_foreseen := usual <= FORESEEN).any():
         return []
     told = np.abs(correlations(ranked(misses), ranked(sample.surprise(goal, inputs))))
-    is_outdone = (told < told.max() / 2) & (told.max() > TELLING / 2)
+    is_outdone = (told < told.max() / 2) & (told.max() > CLEAR)
     return list(np.compress(is_foreseen & is_outdone, columns))
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from glasswood.analysis.trust.leaks.disguises import cuts_a_crowd
 from glasswood.analysis.trust.leaks.leak import Kind, Leak
 from glasswood.analysis.trust.leaks.sample import Sample
 from glasswood.analysis.trust.leaks.statistics import (
@@ -30,6 +31,9 @@ SOME, FAIR, STRONG, STRIKING, NEARLY_ALL = 0.25, 0.5, 0.75, 0.9, 0.99
 
 TIED, UNLIKE, ALIKE = 0.12, 0.5, 0.7
 """Correlations."""
+
+ROWS_TO_UNTANGLE = 500
+"""Where most columns are alike, fewer rows would not show their ties."""
 
 MOST_EXAMINED = 8
 
@@ -68,9 +72,10 @@ class Candidate:
         is_one_of_many = np.sum(self.alone[self.others] > SOME) > max(1, self.others.sum() / 2)
         if sample.has_few_outcomes and (strength < STRIKING or is_one_of_many):
             return None  # some classes are simply easy to tell apart
-        if strength >= NEARLY_ALL and (self.is_foretold or not self.is_tied):
+        if strength >= NEARLY_ALL and (not self.is_tied or self.is_more_than_a_cause()):
             return Kind.TOO_GOOD, ""
-        if strength >= STRONG and not is_one_of_many and self.is_noisy_copy():
+        can_tell = sample.size >= ROWS_TO_UNTANGLE or not is_one_of_many
+        if strength >= STRONG and can_tell and self.is_noisy_copy():
             return Kind.DISGUISE, ", and relates to the other columns just as a noisy copy would"
         if not sample.has_few_outcomes and self.is_fellow_outcome():
             return Kind.TOO_GOOD, ", and the two are unusually high or low together"
@@ -101,6 +106,14 @@ class Candidate:
     def is_foretold(self) -> bool:
         return bool(links(self._guess, self._ranks) > 0)
 
+    def is_more_than_a_cause(self) -> bool:
+        """The classes are cut from it, as "late" is from a delay, or it sums up the others."""
+        sample = self.sample
+        if not sample.has_classes:
+            return self.is_foretold
+        order = sample.runs.order[self.at]
+        return cuts_a_crowd(sample.values[self.at, order], np.diff(sample.targets[order]) != 0)
+
     def is_noisy_copy(self) -> bool:
         """Then the others foretell it only by way of the target, and foretell that better."""
         if self.is_tied:
@@ -117,7 +130,7 @@ class Candidate:
         if correlations(self._guess, self._ranks) < ALIKE:
             return False
         news = self.sample.surprise(self.sample.targets, self.others)
-        return bool(abs(correlations(self._ranks - self._guess, news)) > ALIKE)
+        return bool(abs(correlations(self._ranks - self._guess, news)) > UNLIKE)
 
     @property
     def _ranks(self) -> Floats:
