@@ -33,7 +33,7 @@ TIED, UNLIKE, ALIKE = 0.12, 0.5, 0.7
 """Correlations."""
 
 ROWS_TO_UNTANGLE = 500
-"""Where most columns are alike, fewer rows would not show their ties."""
+"""Among classes, or where most columns are alike, fewer rows would not show the ties."""
 
 MOST_EXAMINED = 8
 
@@ -74,7 +74,9 @@ class Candidate:
             return None  # some classes are simply easy to tell apart
         if strength >= NEARLY_ALL and (not self.is_tied or self.is_more_than_a_cause()):
             return Kind.TOO_GOOD, ""
-        can_tell = sample.size >= ROWS_TO_UNTANGLE or not is_one_of_many
+        can_tell = sample.size >= ROWS_TO_UNTANGLE or not (
+            is_one_of_many or sample.has_few_outcomes
+        )
         if strength >= STRONG and can_tell and self.is_noisy_copy():
             return Kind.DISGUISE, ", and relates to the other columns just as a noisy copy would"
         if not sample.has_few_outcomes and self.is_fellow_outcome():
