@@ -161,8 +161,10 @@ def test_a_sorted_table_is_no_leak():
 def test_an_order_of_time_is_named_until_it_is_declared():
     days = pl.Series([date(2020, 1, 1) + timedelta(it // 2) for it in range(N)])
     table = clean().with_columns(day=days, y=pl.col("y") + 8 * np.sin(np.arange(N) / 30))
-    assert 'time="day"' in only("row-order", table).next_step
+    assert 'time="day"' in only("undeclared-time", table).next_step
+    assert only("undeclared-time", table.sample(fraction=1, shuffle=True, seed=0)).cost > 0.5
     assert found_in(table, time="day") == []
+    assert found_in(clean().with_columns(day=days)) == []
 
 
 def test_duplicates_are_counted_and_scored():

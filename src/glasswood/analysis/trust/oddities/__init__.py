@@ -7,7 +7,7 @@ from glasswood.analysis.trust.oddities.copies import duplicate_rows
 from glasswood.analysis.trust.oddities.entities import shared_entities
 from glasswood.analysis.trust.oddities.heaps import capped_target, zeros
 from glasswood.analysis.trust.oddities.ids import id_columns
-from glasswood.analysis.trust.oddities.order import row_order
+from glasswood.analysis.trust.oddities.order import row_order, undeclared_time
 from glasswood.analysis.trust.oddities.placeholders import placeholders
 
 CHECKS = (
@@ -17,6 +17,7 @@ CHECKS = (
     duplicate_rows,
     shared_entities,
     id_columns,
+    undeclared_time,
     row_order,
     new_classes,
     rare_classes,

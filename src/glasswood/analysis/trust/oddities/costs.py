@@ -19,6 +19,7 @@ from glasswood.wording import rounded
 
 JUDGED_ROWS, SHUFFLED_ROWS = 10_000, 1_000
 TRIAL_ROWS, TRIAL_TREES = 20_000, 16
+FAR_WORSE = 1.1
 MARGIN = 3
 """Standard errors."""
 
@@ -67,6 +68,10 @@ def differ(one: Judged, other: Judged, clusters: Numbers) -> bool:
     """Whether two models' errors on the same rows are further apart than chance would put them."""
     gap = Gap.of(one.loss.less(other.loss), clusters, np.arange(len(clusters)))
     return not gap.could_be_chance(MARGIN)
+
+
+def is_far_worse(one: Judged, other: Judged, clusters: Numbers) -> bool:
+    return one.loss.value > FAR_WORSE * other.loss.value and differ(one, other, clusters)
 
 
 def contrast(case: Case, one: Judged, other: Judged) -> str:

@@ -22,7 +22,6 @@ CROWD = 0.1
 """A value with this share of the rows, such as 0 or "guest", is no one in particular."""
 
 LEAST_LIKENESS, MOST_TRIED = 0.02, 2
-LEAST_COST = math.log(1.1)
 SMOOTH = 0.5
 """Where neighbouring values have targets this alike, the column measures something."""
 
@@ -89,9 +88,7 @@ def on_strangers(case: Case, name: str) -> Finding | None:
     is_first = halves[training + judged, None] == 0
     known = first._replace(predicted=np.where(is_first, first.predicted, second.predicted))
     new = first._replace(predicted=np.where(is_first, second.predicted, first.predicted))
-    cost = costs.cost_of(known, new)
-    is_worse = new.loss.value > known.loss.value and cost >= LEAST_COST
-    if not (is_worse and costs.differ(known, new, entities[training + judged])):
+    if not costs.is_far_worse(new, known, entities[training + judged]):
         return None
     shared = float(np.isin(entities[training:], entities[:training]).mean())
     return Finding(
@@ -101,7 +98,7 @@ def on_strangers(case: Case, name: str) -> Finding | None:
         f"{case.noun} recognises them. In a smaller trial, on {name} values that it never saw "
         f"{costs.contrast(case, new, known)} on those that it did.",
         f"If it will be used on new {name} values, test it on such with {option('group', name)}.",
-        cost,
+        costs.cost_of(new, known),
     )
 
 

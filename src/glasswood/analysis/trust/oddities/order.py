@@ -1,4 +1,4 @@
-"""A table whose order says something about the target."""
+"""An order of the rows, in the file or in time, that a random split takes no heed of."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers, codes_of
 from glasswood.analysis.trust.finding import Finding
+from glasswood.analysis.trust.oddities import costs
 from glasswood.analysis.trust.oddities.advice import option
 from glasswood.analysis.trust.oddities.survey import survey
 from glasswood.analysis.verdicts import date_column
+from glasswood.data.splitting.splitter import HELD_OUT
+from glasswood.wording import percent
 
 MOST_PAIRS, FEWEST_PAIRS = 2_000, 30
 STRONG, BEYOND_COLUMNS = 0.4, 0.3
@@ -21,30 +24,41 @@ MARGIN = 4
 IN_ORDER = 0.95
 
 
+def undeclared_time(case: Case) -> Iterator[Finding]:
+    """The latest rows are predicted from earlier ones alone, and from as many of any date."""
+    if not case.is_split_at_random or (name := date_column(case)) is None:
+        return
+    rows, at = costs.judged_rows(case), case.schema.features_of[name].start
+    dates = case.training.features[:, at]
+    cutoff = np.nanquantile(dates, 1 - HELD_OUT)
+    is_earlier, later = dates <= cutoff, rows[case.validation.features[rows, at] > cutoff]
+    ahead = costs.trial(case, is_earlier, later)
+    amid = costs.trial(case, case.random().permutation(is_earlier), later)
+    if ahead and amid and costs.is_far_worse(ahead, amid, ahead.clusters):
+        yield Finding(
+            "undeclared-time",
+            (name,),
+            f"Rows were held out at random, but later values of {name} are harder to predict from "
+            f"earlier ones. In a smaller trial on the latest {percent(HELD_OUT)}, "
+            f"{costs.contrast(case, ahead, amid)} when other rows of that period are known.",
+            f"If it is the future that will be predicted, test on it with {option('time', name)}.",
+            costs.cost_of(ahead, amid),
+        )
+
+
 def row_order(case: Case) -> Iterator[Finding]:
     if not case.is_split_at_random or case.training.rows.size <= FEWEST_PAIRS:
         return
     rows, targets = case.sample(case.training.rows.size - 1, MOST_PAIRS), case.training.targets
     alike = correlation(case, targets[rows], targets[rows + 1])
-    if alike < max(STRONG, MARGIN / np.sqrt(len(rows))):
-        return
-    name = case.target.name
-    found = f"Neighbouring rows have much the same {name} (correlation {alike:.2f})"
-    if (dated := date_column(case)) and is_in_order(codes_of(case, dated, rows)):
-        yield Finding(
-            "row-order",
-            (dated,),
-            f"{found}, and the table is in order of {dated}. Rows were held out at random, so the "
-            "score is for filling gaps between known days, not for the future.",
-            f"Test on the latest rows with {option('time', dated)}.",
-            None,
-        )
-    elif not is_sorted_by_a_column(case) and tells_more(case, rows):
+    is_strong = alike >= max(STRONG, MARGIN / np.sqrt(len(rows)))
+    if is_strong and not is_sorted_by_a_column(case) and tells_more(case, rows):
         yield Finding(
             "row-order",
             (),
-            f"{found}, so the table is sorted or comes in batches. That is no leak: the forest "
-            "never sees the order. But if it is the order of time, a random split flatters.",
+            f"Neighbouring rows have much the same {case.target.name} (correlation {alike:.2f}), "
+            "so the table is sorted or comes in batches. That is no leak: the forest never sees "
+            "the order. But if it is the order of time, a random split flatters the score.",
             "If the rows were sorted afterwards, do nothing. If not, name the date with time= "
             "(--time), or the batch with group= (--group).",
             None,
@@ -70,8 +84,11 @@ def is_in_order(codes: Floats) -> bool:
 
 def is_sorted_by_a_column(case: Case) -> bool:
     """Then the model knows all that the order does."""
-    columns = survey(case).columns.values()
-    return any(len(it.distinct) > FEWEST_PAIRS and is_in_order(it.codes) for it in columns)
+    rows, columns = survey(case)
+    scales = [it.codes for it in columns.values() if len(it.distinct) > FEWEST_PAIRS]
+    if name := date_column(case):
+        scales.append(codes_of(case, name, rows))
+    return any(map(is_in_order, scales))
 
 
 def tells_more(case: Case, rows: Numbers) -> bool:
