@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from test_oddities import clean, planted, some, study_of, visits
 
 import glasswood as gw
+from glasswood.analysis.trust.leaks.leak import Kind
 
 NAME = "[red]<b>No. $1$"
 
@@ -80,8 +81,30 @@ def test_a_finding_has_a_row_for_each_of_its_columns():
 
 def test_one_cause_has_one_code():
     assert codes(study_of(visits(6).sort("person")).findings()) == ["shared-entities"]
-    closed = planted("y", 0).with_columns(open=~some(0.1))
+    closed = planted("made", 0, table=planted("y", 0)).with_columns(open=~some(0.1))
     assert codes(study_of(closed).findings()) == ["structural-zeros"]
+    numbered = clean().with_row_index("key")
+    assert codes(study_of(numbered[:1500], validation=numbered[1500:]).findings()) == ["id-column"]
+
+
+def test_a_trend_is_not_also_an_id_a_drift_and_a_changed_world():
+    table = clean().with_row_index("step").with_columns(y=pl.col("y") + pl.col("step") / 10)
+    result = study_of(table[:1600], validation=table[1600:]).findings()
+    assert codes(result) == ["extrapolation"]
+    assert "changed-world" in result.notes[-1]
+
+
+def test_a_leak_leads_with_its_evidence():
+    result = study_of(clean().with_columns(later=pl.col("y") * 3)).findings()
+    assert result.table.select("code", "column").rows() == [("leak-disguise", "later")]
+    assert result.headline.startswith("One finding: Is later known before the outcome? ")
+
+
+def test_many_alike_findings_become_one():
+    ids = {name: np.random.default_rng(ord(name)).permutation(2000) for name in "abcde"}
+    result = study_of(clean().with_columns(**ids)).findings()
+    assert codes(result) == ["id-column"]
+    assert result.table["column"].to_list() == list(ids)
 
 
 @pytest.mark.parametrize("has_training", [False, True])
@@ -131,5 +154,6 @@ def test_the_page_lists_every_code():
     root = Path(__file__).parents[1]
     source = "".join(it.read_text("utf-8") for it in root.glob("src/**/trust/**/*.py"))
     in_use = set(re.findall(r'Finding\(\s*"([a-z-]+)"', source))
-    page = (root / "docs/findings.md").read_text("utf-8")
-    assert set() < in_use <= set(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE))
+    in_use |= {kind.code for kind in Kind}
+    page = (root / "docs/findings.md").read_text("utf-8").partition("## Codes")[2]
+    assert in_use == set(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE))

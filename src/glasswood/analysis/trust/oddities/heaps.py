@@ -73,7 +73,7 @@ def zeros(case: Case) -> Iterator[Finding]:
         score, cost = costs.refitted_without(case, 0)
         sentence = (
             f"{name} is 0 in {share_of_rows(case, float(is_zero.mean()))}, far from its usual "
-            "values, and no one column says when."
+            "values, and no flag or category says when."
         )
         step = f"Find out whether 0 means unknown, or another kind of row. {leave_out}"
         yield Finding("unexplained-zeros", (name,), sentence + score, step, cost)

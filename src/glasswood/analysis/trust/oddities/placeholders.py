@@ -30,7 +30,8 @@ def placeholders(case: Case) -> Iterator[Finding]:
     for name, counts in survey(case).columns.items():
         if is_plain_number(case.schema.column(name)):
             for value in placeholders_among(counts, TAIL):
-                holders[value][name] = counts
+                if value or not is_zero_with_target(case, counts):
+                    holders[value][name] = counts
     for value, columns in holders.items():
         tell = of_the_target if case.target.name in columns else of_columns
         yield tell(case, value, columns)
@@ -42,6 +43,12 @@ def in_the_target(case: Case) -> list[float]:
     if case.target.classes is not None:
         return []
     return [value for value in placeholders_among(target_counts(case), 0) if value]
+
+
+def is_zero_with_target(case: Case, counts: Counts) -> bool:
+    """A closed shop really has no customers, as it has no sales."""
+    targets = case.usual.targets[survey(case).rows]
+    return case.target.classes is None and not targets[counts.codes == 0].any()
 
 
 def placeholders_among(counts: Counts, least_share: float) -> list[float]:
