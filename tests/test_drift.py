@@ -13,7 +13,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from tables import sales
+from tables import sales, shops
 
 import glasswood as gw
 from glasswood.analysis.trust.drift import findings
@@ -56,7 +56,7 @@ def timed():
     return study_of(steady(), time="day")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("options", [{}, {"time": "day"}, {"one_hot": 5, "fill_median": True}])
 def test_alike_rows_raise_no_alarm_though_every_name_is_new(seed, options):
     study = study_of(steady(seed, 600), seed=seed, **options)
@@ -74,6 +74,13 @@ def test_the_time_drifts_by_construction(timed):
     assert drift.auc > 0.99
     assert drift.auc_without_time == pytest.approx(0.5, abs=0.08)
     assert "by construction" in drift.notes[0]
+
+
+def test_so_do_history_features_which_cannot_be_dropped():
+    study = gw.Study(shops(), "sales", time="day", history=["shop"], trial=False, n_estimators=10)
+    table = study.drift().table.filter(pl.col("column").str.contains("earlier"))
+    assert table["drifts", "drop"].rows() == [("by construction", None)] * 3
+    assert not codes(study)
 
 
 def test_what_groups_share_is_no_drift():

@@ -1,6 +1,7 @@
 """What each column held in training, and which later rows go beyond that."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -101,13 +102,13 @@ class Unfamiliar(NamedTuple):
                     (found.routine if breach == routine else found.flagged)[name, breach] = rows
         return found
 
-    def rows(self, *breaches: Breach) -> Mask:
-        """Those flagged for one of these breaches, or for any."""
-        found = np.zeros(self.n_rows, np.bool_)
-        for (_, breach), rows in self.flagged.items():
-            if not breaches or breach in breaches:
-                found |= rows
-        return found
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for name, _ in self.flagged))
+
+    @property
+    def rows(self) -> Mask:
+        return reduce(np.logical_or, self.flagged.values(), np.zeros(self.n_rows, np.bool_))
 
     @property
     def names(self) -> pl.Series:
@@ -118,14 +119,14 @@ class Unfamiliar(NamedTuple):
             pl.when(pl.Series(rows)).then(pl.lit(name)) for (name, _), rows in self.flagged.items()
         ]
         joined = pl.concat_str(each, separator=", ", ignore_nulls=True)
-        return pl.select(pl.when(pl.Series(self.rows())).then(joined).alias(FLAGS)).to_series()
+        return pl.select(pl.when(pl.Series(self.rows)).then(joined).alias(FLAGS)).to_series()
 
     @property
     def notes(self) -> list[str]:
         notes = []
         if self.flagged:
             notes.append(
-                f"Flagged {counted(int(self.rows().sum()), 'row')} as {FLAGS}, for values that "
+                f"Flagged {counted(int(self.rows.sum()), 'row')} as {FLAGS}, for values that "
                 f"training never showed in columns that matter: {tally(self.flagged)}."
             )
         if self.routine:

@@ -27,13 +27,10 @@ class Diagnosis(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from glasswood.plots.bars import draw_bars
 
-        table = self.table
-        names, errors = [*table["set"], "validation, by guessing"], table["error_se"].fill_null(0)
-        return draw_bars(
-            ax,
-            names,
-            [*table["error"], table["guessing"][-1]],
-            self.axis_label,
-            errors=[*errors, table["guessing_se"][-1] or 0],
-            stressed=[False, *[True] * (len(table) - 1), False],
-        )
+        training, *others = self.table.fill_null(0).iter_rows(named=True)
+        bars = [("training", training["error"], training["error_se"], False)]
+        for it in others:
+            bars.append((it["set"], it["error"], it["error_se"], True))
+            bars.append((f"{it['set']}, by guessing", it["guessing"], it["guessing_se"], False))
+        names, values, errors, stressed = zip(*bars, strict=True)
+        return draw_bars(ax, names, values, self.axis_label, errors=errors, stressed=stressed)

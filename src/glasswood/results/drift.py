@@ -47,9 +47,9 @@ class Drift(Result):
     def rows(self) -> pl.DataFrame:
         """Each `row` that `predict` would flag, its `unfamiliar` columns, and their values."""
         places = np.arange(len(self.later)) if self.places is None else self.places
-        values = [self.later[name] for name in dict(self.unfamiliar.flagged.keys())]
+        values = [self.later[name] for name in self.unfamiliar.columns]
         table = beside([pl.Series("row", places), self.unfamiliar.names], values)
-        return table.filter(self.unfamiliar.rows())
+        return table.filter(self.unfamiliar.rows)
 
     @property
     def shown(self) -> pl.DataFrame:

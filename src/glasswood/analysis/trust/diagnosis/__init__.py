@@ -13,7 +13,7 @@ from glasswood.analysis.trust.finding import Finding
 from glasswood.results.diagnosis import Diagnosis
 
 METHODS = {
-    OUT_OF_BAG: "A forest's training error is always far below its out-of-bag error. That is "
+    OUT_OF_BAG: "A forest's training error is below its out-of-bag error, often far below. That is "
     "overfitting only if a smoother forest does better.",
     HELD_BACK: "No rows are out of bag, so a like model was fitted on 80% of the training rows.",
 }

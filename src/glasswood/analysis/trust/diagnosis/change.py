@@ -21,7 +21,7 @@ from glasswood.analysis.trust.errors import Errors
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.verdicts import clear_excess
 from glasswood.forest.screening import CONVINCING
-from glasswood.models.limits import Breach
+from glasswood.models.limits import Breach, Unfamiliar
 from glasswood.wording import percent, rounded
 
 LIKE_ROWS = "on unseen rows like those that it learned from"
@@ -77,21 +77,20 @@ def changed_world(case: Case, names: tuple[str, ...], evidence: str, cost: float
 
 def to_blame(case: Case, errors: Errors, unseen: Judged, *breaches: Breach) -> tuple[str, ...]:
     """The columns with these breaches, unless the other rows keep over half of the extra error."""
-    flagged, routine, _ = unfamiliar_in_validation(case)
+    flagged, routine, n_rows = unfamiliar_in_validation(case)
     masks = {
         (name, breach): rows
         for (name, breach), rows in (flagged | routine).items()
         if breach in breaches and rows.mean() >= SMALLEST_SHARE
         if (name, breach) in flagged or breach == "new level"  # a serial number explains nothing
     }
-    if not masks:
-        return ()
-    is_familiar = ~np.logical_or.reduce(list(masks.values()))[errors.validation_rows]
+    suspects = Unfamiliar(masks, {}, n_rows)
+    is_familiar = ~suspects.rows[errors.validation_rows]
     if is_familiar.sum() >= FEWEST_ROWS:
         left = errors.validation.where(is_familiar).loss.value
         if 2 * left > errors.validation.loss.value + unseen.loss.value:
             return ()
-    return tuple(dict(masks.keys()))
+    return suspects.columns
 
 
 def on_the_level(case: Case, later: Judged, earlier: Judged) -> str:

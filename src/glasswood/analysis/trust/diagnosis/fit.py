@@ -63,11 +63,11 @@ def too_little_signal(case: Case, errors: Errors, best: Judged) -> list[Finding]
     within, later = explained(case, best), explained(case, errors.validation)
     if any(it.value > LITTLE_SIGNAL and not it.could_be_chance(MARGIN) for it in (within, later)):
         return []
-    amount = f"only {percent(within.value)}"
-    if within.value <= 0 or within.could_be_chance(MARGIN):
-        amount = "no more than chance might"
+    amount = f"only {percent(within.value)}" if within.value > 0 else "none"
+    if within.value > 0 and within.could_be_chance(MARGIN):
+        amount = f"{percent(within.value)}, which could be chance"
     sentence = (
-        f"The {case.noun} finds too little signal in these columns. Of the variation in "
+        f"The {case.noun} finds too little signal to rely on. Of the variation in "
         f"{case.target.name} on rows that it did not see, it explains {amount}."
     )
     remedy = f"Add columns that bear on {case.target.name}, or more rows. Tuning will do little."

@@ -36,10 +36,10 @@ def findings(case: Case) -> list[Finding]:
 def unfamiliar_rows(case: Case) -> list[Finding]:
     """Only if they are many, and the model is worse on them."""
     unfamiliar = unfamiliar_in_validation(case)
-    if (share := float(unfamiliar.rows().mean())) < SMALLEST_SHARE:
+    if (share := float(unfamiliar.rows.mean())) < SMALLEST_SHARE:
         return []
     errors = errors_of(case)
-    is_flagged = unfamiliar.rows()[errors.validation_rows]
+    is_flagged = unfamiliar.rows[errors.validation_rows]
     if not FEWEST_ROWS <= is_flagged.sum() <= len(is_flagged) - FEWEST_ROWS:
         return []
     flagged, others = (errors.validation.where(it) for it in (is_flagged, ~is_flagged))
@@ -48,7 +48,7 @@ def unfamiliar_rows(case: Case) -> list[Finding]:
     return [
         Finding(
             "unfamiliar-rows",
-            tuple(dict.fromkeys(name for name, _ in unfamiliar.flagged)),
+            unfamiliar.columns,
             f"The error is {percent(excess)} higher on the "
             f"{percent(share)} of validation rows that hold values which training never showed. "
             f"There, {tally(unfamiliar.flagged)}.",

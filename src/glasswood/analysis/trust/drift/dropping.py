@@ -97,5 +97,5 @@ def worth_trying(survey: Survey) -> list[str]:
     case, idle = survey.case, survey.case.probe.predictor.idle
     spans = case.schema.features_of
     names = [name for name, verdict in survey.verdicts.items() if verdict != NO]
-    names = [name for name in names if spans[name].start not in idle]
+    names = [name for name in names if spans[name].start not in idle and name not in survey.history]
     return names[:MOST_COLUMNS] if len(spans) > 1 else []

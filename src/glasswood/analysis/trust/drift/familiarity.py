@@ -8,6 +8,7 @@ from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case, remembered
 from glasswood.analysis.importance.samples import dealt, out_of_bag
 from glasswood.analysis.importance.shuffling import Shuffles
+from glasswood.analysis.verdicts import MARGIN
 from glasswood.data.encoding.columns import CategoryColumn, DateColumn
 from glasswood.data.splitting.inner import inner_split
 from glasswood.models.learner import Part
@@ -17,6 +18,9 @@ from glasswood.models.model import Model
 ROWS, REPEATS = 1_000, 2
 MATTERS = 0.01
 """A share of the importance."""
+
+LEADS = 0.25
+"""A column with this share of the largest importance counts, though rows be too few to be sure."""
 
 FEWEST_ROWS, SMALLEST_SHARE = 20, 0.02
 """Of unfamiliar rows, or of the others, for an error to be worth comparing."""
@@ -36,7 +40,8 @@ def weights_of(case: Case) -> dict[str, float]:
     spans = case.schema.features_of
     sets = [np.arange(span.start, span.stop) for span in spans.values()]
     rises = Shuffles(case.probe, case.target, sample, REPEATS).of_sets(sets)
-    weights = np.where(rises.values > rises.errors, rises.values, 0)
+    weights = rises.values.clip(min=0)
+    weights[(weights < MARGIN * rises.errors) & (weights < LEADS * weights.max())] = 0
     return dict(zip(spans, (weights / (weights.sum() or 1)).tolist(), strict=True))
 
 

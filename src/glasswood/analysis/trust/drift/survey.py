@@ -64,8 +64,14 @@ class Survey:
 
     @cached_property
     def time(self) -> set[str]:
-        """The time column, if the model has it."""
-        return {name for name in self.case.schema.names if name == self.case.time}
+        """The time column, if the model has it, and the history features that follow it."""
+        moving = self.case.time, *self.history
+        return {name for name in self.case.schema.names if name in moving}
+
+    @property
+    def history(self) -> list[str]:
+        history = self.case.fitted.featuriser.history if self.case.time else None
+        return history.names if history else []
 
     @property
     def giveaways(self) -> list[str]:

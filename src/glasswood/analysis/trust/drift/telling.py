@@ -34,10 +34,12 @@ def headline(survey: Survey | None, kind: str) -> str:
     if (joint := survey.timeless) is None:
         return f"The model has no column but {survey.case.time}, which moves on by construction."
     lead = f"Apart from {survey.case.time}, the" if survey.time else "The"
-    evidence = f"a forest tells them apart with AUC {figure(joint)}, where 0.5 is a coin toss"
+    teller, worst = "a forest", joint.separation.auc
+    if survey.clear and not joint.separation.is_clear():  # other columns can distract a forest
+        teller, worst = f"{survey.clear[0]} alone", survey.alone[survey.clear[0]].auc
+    evidence = f"{teller} tells them apart with AUC {worst:.2f}, where 0.5 is a coin toss"
     if not survey.has_drifted:
         return f"{lead} {kind} rows show no clear difference from the training rows ({evidence})."
-    worst = max([joint.separation.auc, *(survey.alone[name].auc for name in survey.clear)])
     degree = " a little" if worst < SLIGHT else " starkly" if worst > STARK else ""
     where = ""
     if survey.clear:
@@ -50,9 +52,10 @@ def headline(survey: Survey | None, kind: str) -> str:
 def on_the_figures(survey: Survey) -> list[str]:
     notes = []
     if survey.time:
+        also, them = (", as history features do", "them") if survey.history else ("", "it")
         notes.append(
-            f"{survey.case.time} is the time, so it drifts by construction. With it, the AUC is "
-            f"{figure(survey.whole)}."
+            f"{survey.case.time} is the time, so it drifts by construction{also}. With {them}, the "
+            f"AUC is {figure(survey.whole)}."
         )
     if survey.giveaways and survey.rest:
         names, too = series(survey.giveaways, most=6), " too" * bool(survey.time)
@@ -65,7 +68,7 @@ def on_the_figures(survey: Survey) -> list[str]:
 
 
 def on_unfamiliar_rows(unfamiliar: Unfamiliar, kind: str) -> list[str]:
-    if not (n_rows := int(unfamiliar.rows().sum())):
+    if not (n_rows := int(unfamiliar.rows.sum())):
         return []
     rows = f"{counted(n_rows, f'{kind} row')} ({percent(n_rows / unfamiliar.n_rows)})"
     return [
