@@ -34,10 +34,10 @@ def headline(survey: Survey | None, kind: str) -> str:
     if (joint := survey.timeless) is None:
         return f"The model has no column but {survey.case.time}, which moves on by construction."
     lead = f"Apart from {survey.case.time}, the" if survey.time else "The"
-    teller, worst = "a forest", joint.separation.auc
+    means, worst = "", joint.separation.auc
     if survey.clear and not joint.separation.is_clear():  # other columns can distract a forest
-        teller, worst = f"{survey.clear[0]} alone", survey.alone[survey.clear[0]].auc
-    evidence = f"{teller} tells them apart with AUC {worst:.2f}, where 0.5 is a coin toss"
+        means, worst = f" by {survey.clear[0]}", survey.alone[survey.clear[0]].auc
+    evidence = f"told apart{means} with AUC {worst:.2f}, where 0.5 is a coin toss"
     if not survey.has_drifted:
         return f"{lead} {kind} rows show no clear difference from the training rows ({evidence})."
     degree = " a little" if worst < SLIGHT else " starkly" if worst > STARK else ""
