@@ -7,6 +7,7 @@ from glasswood.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
     from glasswood.analysis.components import components
+    from glasswood.analysis.decisions.moves import Scale, Shift
     from glasswood.analysis.inspection import inspect
     from glasswood.analysis.tree import show_tree
     from glasswood.data.joining.specs import Join
@@ -43,6 +44,8 @@ __all__ = [
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Result",
+    "Scale",
+    "Shift",
     "Study",
     "components",
     "inspect",
@@ -69,6 +72,8 @@ _HOMES = {
     "Model": "models.model",
     "PCA": "estimators.components",
     "Result": "results.result",
+    "Scale": "analysis.decisions.moves",
+    "Shift": "analysis.decisions.moves",
     "Study": "study",
     "components": "analysis.components",
     "show_tree": "analysis.tree",

@@ -13,14 +13,16 @@ class DataWarning(UserWarning):
     """Some values were not taken as they stand. The message says which, and how many."""
 
 
+def nearest(name: object, names: Iterable[str]) -> list[str]:
+    by_folded = {it.casefold().strip(): it for it in names}
+    return [by_folded[match] for match in get_close_matches(str(name).casefold(), by_folded)]
+
+
 def unknown_column(name: object, columns: Iterable[str]) -> InputError:
-    by_folded = {column.casefold().strip(): column for column in columns}
-    near = [by_folded[match] for match in get_close_matches(str(name).casefold(), by_folded)]
-    if near:
+    columns = list(columns)
+    if near := nearest(name, columns):
         return InputError(f"There is no column {name!r}. Did you mean {listing(near, 'or')}?")
-    return InputError(
-        f"There is no column {name!r}. The columns are {listing(by_folded.values())}."
-    )
+    return InputError(f"There is no column {name!r}. The columns are {listing(columns)}.")
 
 
 def check_keywords(function: str, given: Iterable[str], names: list[str]) -> None:

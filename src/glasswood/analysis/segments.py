@@ -1,5 +1,6 @@
 """Cutting rows into named groups, by the values of some columns."""
 
+from collections.abc import Mapping
 from decimal import ROUND_FLOOR, Context
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -43,7 +44,13 @@ def segments(
     case: Case, part: Part, rows: NDArray[np.int64], by: Any, most: int | None = None
 ) -> Segments:
     """Each column makes at most `most` groups, and one more for missing values."""
-    names, columns = list(dict.fromkeys(map(str, several(by)))), case.columns(part)
+    return segments_of(case, case.columns(part), rows, by, most)
+
+
+def segments_of(
+    case: Case, columns: Mapping[str, pl.Series], rows: NDArray[np.int64], by: Any, most: int | None
+) -> Segments:
+    names = list(dict.fromkeys(map(str, several(by))))
     if len(names) not in LEVELS_AND_RANGES:
         raise InputError(f"by must name from 1 to {len(LEVELS_AND_RANGES)} columns.")
     for name in names:

@@ -14,7 +14,7 @@ from glasswood.data.encoding.derived import Derived
 from glasswood.data.encoding.kinds import narrowed
 from glasswood.data.encoding.schema import Encoded, Schema
 from glasswood.data.reading.formats import format_of
-from glasswood.errors import InputError, listing
+from glasswood.errors import InputError, listing, nearest
 from glasswood.forest.altering import Grid
 from glasswood.models.learner import Part
 from glasswood.wording import as_typed
@@ -103,6 +103,8 @@ def read_values(schema: Schema, name: str, given: Iterable[Any]) -> pl.Series:
     if not isinstance(column, CategoryColumn):
         return values
     for stranger in column.unseen(values, codes := column.codes(values))[:1]:
-        levels = listing(map(as_typed, column.values), "or")
-        raise InputError(f"Column {name!r} has no level {as_typed(stranger)!r}. Use {levels}.")
+        typed, levels = as_typed(stranger), list(map(as_typed, column.values))
+        near = nearest(typed, levels)
+        advice = f"Did you mean {listing(near, 'or')}?" if near else f"Use {listing(levels, 'or')}."
+        raise InputError(f"Column {name!r} has no level {typed!r}. {advice}")
     return column.values.gather(pl.Series(codes, nan_to_null=True).cast(pl.Int64))

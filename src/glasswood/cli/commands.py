@@ -10,7 +10,7 @@ from rich.text import Text
 from typer import Option
 
 from glasswood import __version__
-from glasswood.cli import predicting, tables
+from glasswood.cli import deciding, predicting, tables
 from glasswood.cli.groups import Group, Reading, with_groups
 from glasswood.cli.study_options import (
     TESTING,
@@ -131,6 +131,8 @@ def findings(
 
 
 app.command()(predicting.predict)
+app.command()(deciding.what_if)
+app.command()(deciding.optimize)
 
 
 @app.command()

@@ -16,6 +16,7 @@ from glasswood.report.page import Report
 from glasswood.results.result import Result
 from glasswood.store import saving
 from glasswood.study.checking import Checking
+from glasswood.study.deciding import Deciding
 from glasswood.study.doubting import Doubting
 from glasswood.study.explaining import Explaining
 from glasswood.study.judging import Judging
@@ -44,6 +45,7 @@ class Shipping(
     Suspecting,
     Checking,
     Watching,
+    Deciding,
     Predicting,
 ):
     def report(

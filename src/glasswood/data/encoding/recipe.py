@@ -82,13 +82,18 @@ class Recipe:
             columns[name] = pl.Series(name, dtype=pl.Float64).clear(len(columns[name]))
         for name in self.spellings | self.cleaners:
             if name in columns:
-                columns[name] = self._clean(columns[name])
+                columns[name] = self.clean(columns[name])
         for name in self.derived:
             columns[name] = self.derive(name, columns)
         return columns, notes
 
     def derive(self, name: str, columns: Mapping[str, pl.Series]) -> pl.Series:
-        return self._clean(self.derived[name].compute(columns))
+        return self.clean(self.derived[name].compute(columns))
+
+    def clean(self, values: pl.Series) -> pl.Series:
+        name = values.name
+        values = self.spellings[name].respell(values) if name in self.spellings else values
+        return self.cleaners[name].apply(values) if name in self.cleaners else values
 
     def _learn(
         self, values: pl.Series, written: Format, options: EncodeOptions, is_input: bool
@@ -100,13 +105,8 @@ class Recipe:
             self.cleaners[name] = cleaner
         if (cleaner or is_input) and is_text(values):
             self.spellings[name] = CategoryColumn.fit(values, TEXT)
-        cleaned = self._clean(values)
+        cleaned = self.clean(values)
         return Cleaned(cleaned, written, values.dtype, has_no_values(cleaned))
-
-    def _clean(self, values: pl.Series) -> pl.Series:
-        name = values.name
-        values = self.spellings[name].respell(values) if name in self.spellings else values
-        return self.cleaners[name].apply(values) if name in self.cleaners else values
 
     def _is_filled(self, values: pl.Series) -> bool:
         """Text such as NA, or a placeholder, is no filling."""
@@ -114,6 +114,6 @@ class Recipe:
             return False
         try:
             typed = load(values.to_frame(), ReadOptions()).frame.to_series()
-            return not has_no_values(self._clean(typed))
+            return not has_no_values(self.clean(typed))
         except InputError:
             return True

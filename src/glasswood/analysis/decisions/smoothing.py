@@ -1,0 +1,92 @@
+"""A smooth curve through a forest's steps along one lever.
+
+Demand that is flat within a step makes the step's highest price look the best, which it is not.
+A curve also needs predictions at only a few knots, however many values are tried.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from glasswood.analysis.codes import Floats, Numbers
+from glasswood.analysis.decisions.moves import Action, Move
+from glasswood.analysis.decisions.simulation import Response, Simulation
+from glasswood.analysis.decisions.subjects import Subjects
+from glasswood.analysis.decisions.support import Seen
+from glasswood.data.encoding.inverse import is_plain_number
+
+KNOTS = 6, 12
+BANDWIDTH = 0.8
+"""In steps from knot to knot."""
+
+MOST_JUDGES = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: str
+    knots: Floats
+    ends: tuple[float, float]  # of the lever's values
+    limits: tuple[float, float]  # of the outcomes
+
+    def weights(self, codes: Floats) -> Floats:
+        """(codes, knots), of a straight line through the nearer knots."""
+        codes, knots = codes.clip(*self.ends), self.knots
+        places = np.interp(codes, knots, np.arange(len(knots)))
+        near = np.exp(-0.5 * ((np.arange(len(knots)) - places[:, None]) / BANDWIDTH) ** 2)
+        near /= near.sum(axis=1, keepdims=True)
+        centres = near @ knots
+        offsets = knots - centres[:, None]
+        slopes = (codes - centres) / np.einsum("ck,ck,ck->c", near, offsets, offsets)
+        return np.asarray(near * (1 + offsets * slopes[:, None]))
+
+    def outcomes(
+        self, simulation: Simulation, rough: Response, rows: Numbers, actions: Sequence[Action]
+    ) -> Floats:
+        name = self.name
+        rests = [tuple(pair for pair in action.items() if pair[0] != name) for action in actions]
+        starts = {rest: at for at, rest in enumerate(dict.fromkeys(rests))}
+        knots = [Move.to(pl.Series(name, [knot])) for knot in self.knots]
+        tried = rough(rows, [{**dict(rest), name: knot} for rest in starts for knot in knots])
+        tried = tried.reshape(len(rows), len(starts), len(knots))
+        found = np.empty((len(actions), len(rows)))
+        for number, (action, rest) in enumerate(zip(actions, rests, strict=True)):
+            weights = self.weights(simulation.codes(rows, name, action.get(name)))
+            smooth = np.einsum("...k,...k->...", tried[:, starts[rest]], weights).clip(*self.limits)
+            if (is_gap := np.isnan(smooth)).any():
+                smooth[is_gap] = rough(rows[is_gap], [action])[:, 0]
+            found[number] = smooth
+        return found.T
+
+
+def smoothed(simulation: Simulation, curves: Sequence[Curve]) -> Response:
+    response: Response = simulation.outcomes
+    for curve in curves:
+        response = partial(curve.outcomes, simulation, response)
+    return response
+
+
+def curves_for(simulation: Simulation, name: str) -> list[Curve]:
+    """The smoothest that predicts held-out rows as well as the steps do; so none across a cliff."""
+    case, gauge = simulation.case, simulation.gauge
+    if name not in case.schema.features_of or not is_plain_number(case.schema.column(name)):
+        return []
+    ordered = Seen.of(case, name).ordered
+    if len(np.unique(ordered)) <= max(KNOTS):
+        return []
+    judges = replace(simulation, subjects=Subjects.among(case, case.validation))
+    rows = case.sample(len(judges.subjects), MOST_JUDGES)
+    real, seen = gauge.real(case.validation.targets[rows]), gauge.real(case.usual.targets)
+    steps = (real - judges.outcomes(rows, [{}])[:, 0]) ** 2
+    for count in KNOTS:
+        knots = np.unique(np.quantile(ordered, (np.arange(count) + 0.5) / count, method="nearest"))
+        if len(knots) < min(KNOTS):
+            continue
+        curve = Curve(name, knots, (ordered[0], ordered[-1]), (seen.min(), seen.max()))
+        losses = (real - smoothed(judges, [curve])(rows, [{}])[:, 0]) ** 2 - steps
+        if losses.mean() < losses.std() / np.sqrt(len(losses)):
+            return [curve]
+    return []
