@@ -17,9 +17,13 @@ if TYPE_CHECKING:
 MOST_SEGMENTS = 30
 
 
+def in_points(change: float) -> str:
+    return f"{100 * change:.{1 if change >= 0.001 else 2}f} points"
+
+
 def as_change(change: float, *, is_chance: bool) -> str:
     """With its sign. That of a chance is in percentage points."""
-    size = f"{100 * abs(change):.1f} points" if is_chance else rounded(abs(change))
+    size = in_points(abs(change)) if is_chance else rounded(abs(change))
     return f"{'-' if change < 0 else '+' if change else ''}{size}"
 
 
@@ -121,7 +125,7 @@ class Levers(Result):
         """For a lever, a phrase for each way in which it moves the target."""
         return [
             [
-                f"{as_change(row[way], is_chance=self.is_chance)} with {row[f'{way}_with']}"
+                f"{as_change(row[way], is_chance=self.is_chance)} at {row[f'{way}_at']}"
                 for way in ("up", "down")
                 if row[way]
             ]

@@ -14,6 +14,7 @@ from glasswood.analysis.decisions.subjects import Subjects
 from glasswood.analysis.decisions.support import Support
 from glasswood.analysis.dependence.dials import dial_for
 from glasswood.analysis.importance.ranking import importance
+from glasswood.analysis.phrases import series
 from glasswood.data.encoding.options import several
 from glasswood.errors import InputError
 from glasswood.progress import tracked
@@ -23,9 +24,9 @@ MOST_ROWS, POINTS = 5_000, 8
 REACH = {
     "column": pl.String,
     "down": pl.Float64,
-    "down_with": pl.String,
+    "down_at": pl.String,
     "up": pl.Float64,
-    "up_with": pl.String,
+    "up_at": pl.String,
 }
 
 
@@ -76,7 +77,7 @@ def reach(simulation: Simulation, name: str, moves: list[Move]) -> tuple[Any, ..
     )
     is_observed = np.column_stack([support.holds(rows, it) for it in actions])
     changes = ((found - found[:, :1]) * is_observed).mean(axis=0)
-    words = [None, *(it.words for it in moves)]
+    words = [None, *(it.words.removeprefix(f"{name} = ") for it in moves)]
     return name, *(
         it for at in (changes.argmin(), changes.argmax()) for it in (changes[at], words[at])
     )
@@ -89,11 +90,8 @@ def headline(table: pl.DataFrame, gauge: Gauge) -> str:
     if clear.is_empty():
         return f"Nothing that can be changed clearly moves {gauge.words}."
     best, is_chance = clear.row(0, named=True), gauge.target.classes is not None
-    ways = [
-        f"{as_change(best[way], is_chance=is_chance)}{'' if is_chance else ' a row'} with {best[f'{way}_with']}"
-        for way in ("up", "down")
-        if best[way]
-    ]
-    return (
-        f"Of what can be changed, {best['column']} moves {gauge.words} most: {', and '.join(ways)}."
+    unit, ways = "" if is_chance else " a row", [it for it in ("up", "down") if best[it]]
+    sizes = (
+        f"{as_change(best[it], is_chance=is_chance)}{unit} at {best[it + '_at']}" for it in ways
     )
+    return f"Of what can be changed, {best['column']} moves {gauge.words} most: {series(sizes)}."

@@ -1,6 +1,6 @@
 """What the model's errors on rows that it never saw say about its totals and its effects."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -8,7 +8,9 @@ from scipy.special import stdtrit
 from glasswood.analysis.case import Case, remembered
 from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.importance.rises import standard_errors
+from glasswood.data.encoding.columns import DateColumn
 from glasswood.estimators.trees import DecisionTreeRegressor
+from glasswood.models.keys import RHYTHMS
 from glasswood.models.model import ThreadedForest
 
 MOST_ROWS, MOST_CELLS = 30_000, 4_000_000
@@ -32,6 +34,19 @@ class Unseen(NamedTuple):
 def room_for(case: Case, most: int = MOST_ROWS) -> int:
     """How many rows a small model of ours may be fitted on."""
     return min(most, MOST_CELLS // int(case.validation.features.shape[1]) + 1)
+
+
+def single_days(case: Case) -> list[int]:
+    """The features that would tell a day from one a week before, which is a like row."""
+    found: list[int] = []
+    for column in case.schema.columns:
+        start = case.schema.features_of[column.name].start
+        if isinstance(column, DateColumn):
+            parts = enumerate(column.parts, start)
+            found += [at for at, part in parts if part not in (*RHYTHMS, "year")]
+        elif column.name == case.time:
+            found.append(start)
+    return found
 
 
 @remembered
@@ -72,7 +87,7 @@ def smearing(case: Case) -> ThreadedForest | None:
     misses = real - typical * real.sum() / typical.sum()
     chance = float(misses @ misses) / typical.sum() ** 2
     settings = {"min_samples_leaf": 5 * FEWEST_ROWS, "min_impurity_decrease": SIGNIFICANT * chance}
-    return small_tree(case, features, real / typical, typical, **settings)
+    return small_tree(case, features, real / typical, typical, LEAF_SHARE, **settings)
 
 
 def correction(
@@ -85,13 +100,12 @@ def correction(
     """
     if (n_unseen := len(errors)) < 2 * FEWEST_ROWS:
         return None
+    features, days = np.vstack([unseen.features, before, after]), single_days(case)
+    if np.array_equal(before[:, days], after[:, days], equal_nan=True):
+        features[:, days] = 0
     sizes, amount = [n_unseen, len(before), len(after)], n_unseen / len(before) / FEATHER
-    tree = small_tree(
-        case,
-        np.vstack([unseen.features, before, after]),
-        np.repeat([0, -amount, amount], sizes),
-        np.repeat([1, FEATHER, FEATHER], sizes),
-    )
+    arrivals, weights = np.repeat([[0, -amount, amount], [1, FEATHER, FEATHER]], sizes, axis=1)
+    tree = small_tree(case, features, arrivals, weights, max(LEAF_SHARE, FEWEST_ROWS / n_unseen))
     pulls = tree.predict(unseen.features) * errors[:, None]
     error = standard_errors(pulls - pulls.mean(), unseen.clusters).max()
     reach = error * stdtrit(max(1, unseen.clusters.max()), (1 + COVERAGE) / 2)
@@ -99,13 +113,10 @@ def correction(
 
 
 def small_tree(
-    case: Case, features: Floats, targets: Floats, weights: Floats, **settings: float
+    case: Case, features: Floats, targets: Floats, weights: Floats, share: float, **settings: Any
 ) -> ThreadedForest:
-    share = min(
-        0.5, max(LEAF_SHARE, FEWEST_ROWS / np.count_nonzero(weights > FEATHER * weights.max()))
-    )
-    tree = DecisionTreeRegressor(
-        max_leaf_nodes=MOST_LEAVES, min_weight_fraction_leaf=share, random_state=0
-    )
-    tree.set_params(**settings).fit_encoded(features, targets, weights, case.schema.categories)
+    """Each leaf has at least this `share` of the weight."""
+    settings |= {"max_leaf_nodes": MOST_LEAVES, "min_weight_fraction_leaf": share}
+    tree = DecisionTreeRegressor(random_state=0, **settings)
+    tree.fit_encoded(features, targets, weights, case.schema.categories)
     return ThreadedForest(tree.forest_, 1)

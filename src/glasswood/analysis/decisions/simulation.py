@@ -183,7 +183,7 @@ class Simulation:
         return [
             *notes,
             f"This is the {self.case.noun}'s view, not an experiment. It holds only if nothing "
-            f"outside the table drives both {listing(names, 'or')} and {self.case.target.name}.",
+            f"outside the table drives both {self.case.target.name} and what is changed.",
         ]
 
     def _heeded(self, action: Action) -> Action:

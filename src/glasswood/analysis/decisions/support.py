@@ -15,11 +15,10 @@ from glasswood.analysis.axes import LARGEST, reach
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers, codes_of
 from glasswood.analysis.decisions.moves import Action
-from glasswood.analysis.decisions.residuals import room_for
+from glasswood.analysis.decisions.residuals import room_for, single_days
 from glasswood.analysis.decisions.simulation import Flags, Simulation, differ
-from glasswood.data.encoding.columns import CategoryColumn, DateColumn
+from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.estimators.forests import RandomForestClassifier
-from glasswood.models.keys import RHYTHMS
 
 MOST_ROWS, N_TREES = 10_000, 10
 FEWEST_BINS, MOST_BINS, ROWS_PER_BIN = 3, 12, 150
@@ -80,7 +79,9 @@ class Support:
         sample = case.sample(case.usual.rows.size, room_for(case, MOST_ROWS))
         bins = {name: it.bins(codes_of(case, name, sample)) for name, it in self.seen.items()}
         context = case.usual.features[sample]
-        context[:, beside_the_point(case, [*levers, *simulation.followers(levers)])] = 0
+        context[:, single_days(case)] = 0
+        for name in *levers, *simulation.followers(levers):
+            context[:, case.schema.features_of[name]] = 0
         self._fits = {name: self._fitting(context, bins[name], name) for name in levers}
         self._pairs = {pair: self._together(bins, *pair) for pair in combinations(levers, 2)}
 
@@ -123,16 +124,3 @@ class Support:
 def against_chance(counts: Floats, expected: Floats) -> Floats:
     """Drawn towards 1 where few were expected anyway."""
     return (counts + 1) / (expected + 1)
-
-
-def beside_the_point(case: Case, changing: Collection[str]) -> list[int]:
-    """The features that change, and those that single out a day: last week is like this one."""
-    found: list[int] = []
-    for column in case.schema.columns:
-        span = case.schema.features_of[column.name]
-        if isinstance(column, DateColumn) and column.name not in changing:
-            parts = enumerate(column.parts, span.start)
-            found += [at for at, part in parts if part not in (*RHYTHMS, "year")]
-        elif column.name in changing or column.name == case.time:
-            found += range(span.start, span.stop)
-    return found

@@ -18,12 +18,12 @@ from glasswood.analysis.decisions.support import Support
 from glasswood.analysis.segments import Segments, segments_of
 from glasswood.errors import InputError
 from glasswood.progress import tracked
-from glasswood.results.decisions import Effects, as_change
+from glasswood.results.decisions import Effects, in_points
 from glasswood.results.deferred import Deferred
 from glasswood.wording import counted, percent, rounded
 
 ALL, OBSERVED, UNOBSERVED = "all rows", "like rows observed", "like none observed"
-MOST_CHECKED = 10_000
+MOST_CHECKED, NOTABLE = 10_000, 0.1
 
 
 def what_if(case: Case, changes: Any, X: Any, by: Any, label: Any) -> "WhatIf":
@@ -67,7 +67,7 @@ class WhatIf(Deferred):
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        """Each `row`'s new values, what is expected `before` and `after`, and if it is `observed`."""
+        """For each `row`: `before`, `after`, `change`, whether it is `observed`, and its levers."""
         before, after, action = self._before, self._after, self._action
         figures = {
             "before": before,
@@ -150,38 +150,49 @@ class WhatIf(Deferred):
         )
 
     def _headline(self) -> str:
-        simulation, level = self._simulation, self._before.mean()
-        rows, gauge, doing = simulation.subjects.words, simulation.gauge, in_words(self._action)
+        rows, doing = self._simulation.subjects.words, in_words(self._action)
         if not self._moves.any():
             return f"Nothing changes with {doing}, which already holds for {rows}."
-        is_chance = gauge.target.classes is not None
-        size = as_change(abs(self.effect), is_chance=is_chance).lstrip("+")
-        if is_chance:
-            size += f", from {percent(level)} to {percent(self._after.mean())}"
-        else:
-            share = (
-                f" ({percent(abs(self.effect) / level)})" if self._before.min() >= 0 < level else ""
-            )
-            size += f" a row{share}, or {rounded(abs(self.total))} in total"
-        way = (
-            f"{'rise' if self.effect > 0 else 'fall'} by {size}" if self.effect else "stay the same"
+        expects = f"the {self._simulation.case.noun} expects {self._simulation.gauge.words}"
+        return f"With {doing} for {rows}, {expects} to {self._movement()}{self._caveat()}."
+
+    def _movement(self) -> str:
+        if not self.effect:
+            return "stay the same"
+        way, size, level = (
+            "rise" if self.effect > 0 else "fall",
+            abs(self.effect),
+            self._before.mean(),
         )
-        said = f"With {doing} for {rows}, the {simulation.case.noun} expects {gauge.words} to {way}"
-        if self._is_observed[self._moves].mean() < 0.5:
-            how_many = "most" if self._is_observed[self._moves].any() else "all"
-            return f"{said}, but that is a guess: {how_many} of the changed rows are like none observed."
-        is_unclear = self.effect and self.interval and self.interval[0] <= 0 <= self.interval[1]
-        return f"{said}, which could be chance." if is_unclear else f"{said}."
+        if self._simulation.case.target.classes is not None:
+            return f"{way} by {in_points(size)}, from {percent(level)} to {percent(level + self.effect)}"
+        share = f" ({percent(size / level)})" if self._before.min() >= 0 and level else ""
+        return f"{way} by {rounded(size)} a row{share}, or {rounded(abs(self.total))} in total"
+
+    def _caveat(self) -> str:
+        is_observed = self._is_observed[self._moves]
+        if is_observed.mean() < 0.5:
+            how_many = "most" if is_observed.any() else "all"
+            return f", but that is a guess: {how_many} of the changed rows are like none observed"
+        if self.effect and self.interval and self.interval[0] <= 0 <= self.interval[1]:
+            return ", which could be chance"
+        if NOTABLE <= (part := self._guessed_share) <= 1:
+            return f"; {percent(part)} of that is from rows like none observed"
+        return ""
+
+    @property
+    def _guessed_share(self) -> float:
+        return float(
+            (self._after - self._before)[~self._is_observed].sum() / (self.total or np.inf)
+        )
 
     def _on_unobserved(self) -> list[str]:
         is_strange, moved = ~self._is_observed, np.flatnonzero(self._moves)
         if not is_strange.any():
             return []
-        part = (self._after - self._before)[is_strange].sum() / (self.total or np.inf)
-        making = f", and they make {percent(part)} of the total" if 0 < part <= 1 else ""
         return [
             f"Once changed, {counted(int(is_strange.sum()), 'row')} ({percent(is_strange.mean())}) "
-            f"would resemble nothing observed{making}. "
+            "would resemble nothing observed. "
             + why_unobserved(self._support, self._action, moved, is_strange[moved])
         ]
 
