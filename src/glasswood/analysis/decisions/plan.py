@@ -155,7 +155,7 @@ class Plan(Deferred):
                 "that takes models that can be fitted again, on halves of 100 or more rows."
             )
         elif self._kept == 0:
-            yield "Choosing row by row looks better, but did not hold on other data, so is not done."
+            yield "Choosing row by row looks better, but is not done: it failed on other data."
         elif (predicted := self._payoffs.gain(self._choice)) > self.gain:
             yield (
                 f"The rows' gains add up to {rounded(predicted)}, but each is a row's luckiest. "

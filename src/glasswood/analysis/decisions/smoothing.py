@@ -19,7 +19,7 @@ from glasswood.analysis.decisions.support import Seen
 from glasswood.data.encoding.inverse import is_plain_number
 
 KNOTS = 6, 12
-BANDWIDTH = 0.8
+BANDWIDTH = 1.1
 """In steps from knot to knot."""
 
 MOST_JUDGES = 2_000

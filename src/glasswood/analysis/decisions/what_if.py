@@ -165,7 +165,8 @@ class WhatIf(Deferred):
             self._before.mean(),
         )
         if self._simulation.case.target.classes is not None:
-            return f"{way} by {in_points(size)}, from {percent(level)} to {percent(level + self.effect)}"
+            ends = f"from {percent(level)} to {percent(level + self.effect)}"
+            return f"{way} by {in_points(size)}, {ends}"
         share = f" ({percent(size / level)})" if self._before.min() >= 0 and level else ""
         return f"{way} by {rounded(size)} a row{share}, or {rounded(abs(self.total))} in total"
 
