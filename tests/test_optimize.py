@@ -217,9 +217,9 @@ def test_the_what_if_command(glasswood, table):
 
 def test_the_optimize_command(glasswood, table):
     table.write_csv("shops.csv")
-    options = "--lever promo=true,false --lever price=6..14/5 --objective sales*price"
+    options = "--lever promo=true,false --lever price=6..14/5 --objective sales*price --budget 900"
     status, printed, _ = glasswood(
-        f"optimize shops.csv --target sales --trees 9 {options} --cost 9*promo --budget 900 -o a.csv"
+        f"optimize shops.csv --target sales --trees 9 {options} --cost 9*promo -o a.csv"
     )
     written = pl.read_csv("a.csv")
     assert status == 0

@@ -180,7 +180,7 @@ def test_the_range_holds_planted_truths_and_noise_is_not_called_an_effect():
 
 
 def test_classes_are_measured_by_the_chance_of_the_second_or_a_named_one(table):
-    grade = pl.col("sales").cut([90, 105], labels=["c", "b", "a"]).cast(pl.String)
+    grade = np.array(["c", "b", "a"])[np.digitize(table["sales"], [90, 105])]
     frame = table.with_columns(grade=grade).drop("sales")
     study = gw.Study(frame, "grade", n_estimators=10)
     change = study.predict_proba(frame.with_columns(promo=True)) - study.predict_proba(frame)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 from math import prod
 from typing import NamedTuple, Self
 
@@ -26,6 +26,9 @@ PREDICTION = "prediction"
 MOST_ACTIONS, MOST_PAYOFFS = 2_000, 50_000_000
 ROWS_PER_HALF, TREES_PER_HALF = 20_000, 40
 
+MOST_CURVES = 2
+"""Their knots multiply."""
+
 RESIDUE = 1e-11
 """A gain of this share of a row's value is only rounding."""
 
@@ -38,7 +41,8 @@ class Forecast(NamedTuple):
 
     @classmethod
     def of(cls, simulation: Simulation, levers: Iterable[str]) -> Self:
-        return cls(simulation, [it for name in levers for it in curves_for(simulation, name)])
+        curves = (it for name in levers for it in curves_for(simulation, name))
+        return cls(simulation, list(islice(curves, MOST_CURVES)))
 
     def outcomes(self, rows: Numbers, actions: Sequence[Action]) -> Floats:
         return smoothed(*self)(rows, actions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -37,11 +38,15 @@ class Formula:
                 advice = "A Study forgets the columns that it drops: give the table again as X."
                 raise refusal(failure, f"{unknown_column(name, names)} {advice}")
 
+        @cache
+        def check(*types: tuple[str, pl.DataType]) -> None:
+            check_row_by_row(failure, expression, pl.Schema(types))
+
         def compute(frame: pl.DataFrame) -> pl.Series:
             if is_text:  # or else 5 / 2 would be 2
                 frame = frame.with_columns(cs.integer().cast(pl.Float64))
             if reads:
-                check_row_by_row(failure, expression, frame.schema)
+                check(*frame.schema.items())
             with explained(failure):
                 return frame.with_columns(found=expression)["found"]
 

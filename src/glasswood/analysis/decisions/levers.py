@@ -65,7 +65,10 @@ def tried(case: Case, name: str, allowed: Any) -> list[Move]:
     if allowed is not None:
         return moves_for(case, name, allowed)
     surveyed = case.sample(case.usual.rows.size, MOST_ROWS)
-    values = dial_for(case, check_lever(case, name), surveyed, POINTS).values.drop_nulls()
+    dial = dial_for(case, check_lever(case, name), surveyed, POINTS)
+    values = dial.values[dial.scale]  # neither missing nor a placeholder
+    if values.dtype.is_float() and dial.spacing == "to scale":
+        values = values.round_sig_figs(4)
     return [Move.to(values[at : at + 1]) for at in range(len(values))]
 
 

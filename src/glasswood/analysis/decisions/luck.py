@@ -15,11 +15,15 @@ MOST_ROWS, FEWEST_TRAINING_ROWS = 2_000, 100
 WORTH_TAILORING = 0.15
 """If less than this share of its advantage is real, a plan is likely to do harm."""
 
+AGREEMENT = 1 / 3
+"""A gain could be chance if one half of the data shows less than this share of the other's."""
+
 
 class Promise(NamedTuple):
     choice: Numbers
     gain: float
     kept: float | None  # the share of tailoring's advantage that holds, if it could be checked
+    could_be_chance: bool = False
 
 
 def promise(business: Business, payoffs: Payoffs, plain: Numbers, budget: float) -> Promise:
@@ -28,21 +32,24 @@ def promise(business: Business, payoffs: Payoffs, plain: Numbers, budget: float)
     Two models are fitted on halves of the training rows. Each chooses, and the other judges.
     """
     tailored, base = payoffs.best(budget), payoffs.gain(plain)
-    if (advantage := payoffs.gain(tailored) - base) <= 0:
-        return Promise(plain, base, 1)
-    rows = business.case.sample(len(plain), MOST_ROWS)
+    advantage, rows = payoffs.gain(tailored) - base, business.case.sample(len(plain), MOST_ROWS)
     if not (halves := halves_of(business, rows)):
         return Promise(tailored, base + advantage, None)
-    spare = (budget - payoffs.spend(floor := payoffs.cheapest())) * len(rows) / len(floor)
+    spare = (budget - payoffs.spend(payoffs.cheapest())) * len(rows) / len(plain)
+    kept = share_that_holds(halves, plain[rows], spare) if advantage > 0 else 1
+    if advantage > 0 and kept >= WORTH_TAILORING:
+        return Promise(tailored, base + kept * advantage, kept)
+    less, more = sorted(it.gain(plain[rows]) for it in halves)
+    return Promise(plain, base, float(advantage <= 0), base > 0 and less < AGREEMENT * abs(more))
+
+
+def share_that_holds(halves: list[Payoffs], plain: Numbers, spare: float) -> float:
     claimed = confirmed = 0.0
     for chooser, judge in permutations(halves):
         choice = chooser.best(chooser.spend(chooser.cheapest()) + spare)
-        claimed += chooser.gain(choice) - chooser.gain(plain[rows])
-        confirmed += judge.gain(choice) - judge.gain(plain[rows])
-    kept = float(np.clip(confirmed / claimed, 0, 1)) if 0 < claimed < np.inf else 0
-    if kept < WORTH_TAILORING:
-        return Promise(plain, base, 0)
-    return Promise(tailored, base + kept * advantage, kept)
+        claimed += chooser.gain(choice) - chooser.gain(plain)
+        confirmed += judge.gain(choice) - judge.gain(plain)
+    return float(np.clip(confirmed / claimed, 0, 1)) if 0 < claimed < np.inf else 0
 
 
 def halves_of(business: Business, rows: Numbers) -> list[Payoffs]:

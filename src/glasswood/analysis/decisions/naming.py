@@ -6,19 +6,19 @@ import numpy as np
 
 from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.decisions.moves import Action
-from glasswood.analysis.decisions.residuals import room_for
+from glasswood.analysis.decisions.residuals import FEWEST_ROWS, room_for
 from glasswood.analysis.decisions.simulation import Flags, Simulation
 from glasswood.analysis.decisions.support import Support
 from glasswood.analysis.phrases import series
 from glasswood.analysis.rules import Reader
-from glasswood.analysis.standouts import DEPTH, Clause, meets, paths
+from glasswood.analysis.standouts import DEPTH, Clause, correlation, meets, paths
 from glasswood.analysis.tree import many_levelled, readable
 from glasswood.data.encoding.columns import DateColumn
 from glasswood.estimators.trees import DecisionTreeRegressor
 
 MOST_ROWS = 5_000
 PRICE_OF_A_CLAUSE, FAIR, EXACT = 0.03, 0.6, 0.95
-"""In the F-score of a rule."""
+"""In the correlation between meeting a rule and being unobserved."""
 
 
 def why_unobserved(support: Support, action: Action, rows: Numbers, is_strange: Flags) -> str:
@@ -29,7 +29,7 @@ def why_unobserved(support: Support, action: Action, rows: Numbers, is_strange: 
         for name, move in action.items()
         if support.seen[name].knows(simulation.codes(rows[is_strange], name, move)).mean() < 0.5
     ]
-    if not is_strange.all():
+    if FEWEST_ROWS <= is_strange.sum() <= len(rows) - FEWEST_ROWS:
         some = simulation.case.sample(len(rows), room_for(simulation.case, MOST_ROWS))
         said += rule_for(simulation, rows[some], is_strange[some])
     if odd:
@@ -64,8 +64,8 @@ def best_rule(
 
     def score(rule: tuple[Clause, ...]) -> float:
         inside = np.all([meets(it, features[:, it[0].feature]) for it in rule], axis=0)
-        overlap = 2 * (inside & flags).sum() / (inside.sum() + flags.sum())
-        return round(float(overlap), 2) - PRICE_OF_A_CLAUSE * (len(rule) - 1)
+        agreement = correlation(inside, flags.astype(float), np.ones(len(flags)))
+        return round(agreement, 2) - PRICE_OF_A_CLAUSE * (len(rule) - 1)
 
     rules = [
         it for path in paths(tree.forest_) for n in range(DEPTH) for it in combinations(path, n + 1)

@@ -52,7 +52,8 @@ class Plan(Deferred):
         for number, words, _, gain, *_ in self._policies.filter("affordable").head(1).iter_rows():
             self.policy = {name: move.given for name, move in business.actions[number].items()}
             self.policy_gain, self._policy_words, plain = gain, words, payoffs.for_all(number)
-        self._choice, self.gain, self._kept = promise(business, payoffs, plain, budget)
+        found = promise(business, payoffs, plain, budget)
+        self._choice, self.gain, self._kept, self._could_be_chance = found
         self.spend = payoffs.spend(self._choice)
 
     @property
@@ -130,7 +131,8 @@ class Plan(Deferred):
         share = f" ({percent(abs(self.gain) / present)})" if present > 0 else ""
         said = f"Changing {n_changed:,} of {rows} should {way} {self._quantity or 'the objective'} "
         said += f"by {rounded(abs(self.gain))} in total{share}"
-        return f"{said}, after costs of {rounded(self.spend)}." if self.spend else f"{said}."
+        said += f", after costs of {rounded(self.spend)}" if self.spend else ""
+        return f"{said}, but that could be chance." if self._could_be_chance else f"{said}."
 
     def _notes(self) -> Iterator[str]:
         business = self._business

@@ -22,6 +22,9 @@ KNOTS = 6, 12
 BANDWIDTH = 1.1
 """In steps from knot to knot."""
 
+LIFT = 0.02
+"""The share of the largest outcome that is added before taking logarithms, since some are 0."""
+
 MOST_JUDGES = 2_000
 
 
@@ -31,6 +34,7 @@ class Curve:
     knots: Floats
     ends: tuple[float, float]  # of the lever's values
     limits: tuple[float, float]  # of the outcomes
+    is_geometric: bool  # drawn through logarithms, as suits demand that dies away
 
     def weights(self, codes: Floats) -> Floats:
         """(codes, knots), of a straight line through the nearer knots."""
@@ -43,23 +47,32 @@ class Curve:
         slopes = (codes - centres) / np.einsum("ck,ck,ck->c", near, offsets, offsets)
         return np.asarray(near * (1 + offsets * slopes[:, None]))
 
+    def at(self, codes: Floats, outcomes: Floats) -> Floats:
+        """From each row's outcomes at the knots. NaN for a missing value."""
+        weights, lift = self.weights(codes), LIFT * self.limits[1]
+        outcomes = np.log(outcomes.clip(min=0) + lift) if self.is_geometric else outcomes
+        found: Floats = np.einsum("...k,...k->...", outcomes, weights)
+        return (np.exp(found) - lift if self.is_geometric else found).clip(*self.limits)
+
     def outcomes(
         self, simulation: Simulation, rough: Response, rows: Numbers, actions: Sequence[Action]
     ) -> Floats:
-        name = self.name
+        name, knots = self.name, [Move.to(pl.Series(self.name, [it])) for it in self.knots]
         rests = [tuple(pair for pair in action.items() if pair[0] != name) for action in actions]
-        starts = {rest: at for at, rest in enumerate(dict.fromkeys(rests))}
-        knots = [Move.to(pl.Series(name, [knot])) for knot in self.knots]
-        tried = rough(rows, [{**dict(rest), name: knot} for rest in starts for knot in knots])
-        tried = tried.reshape(len(rows), len(starts), len(knots))
-        found = np.empty((len(actions), len(rows)))
-        for number, (action, rest) in enumerate(zip(actions, rests, strict=True)):
-            weights = self.weights(simulation.codes(rows, name, action.get(name)))
-            smooth = np.einsum("...k,...k->...", tried[:, starts[rest]], weights).clip(*self.limits)
-            if (is_gap := np.isnan(smooth)).any():
-                smooth[is_gap] = rough(rows[is_gap], [action])[:, 0]
-            found[number] = smooth
-        return found.T
+        numbers = {rest: at for at, rest in enumerate(dict.fromkeys(rests))}
+        needed = [{**dict(rest), name: knot} for rest in numbers for knot in knots]
+
+        def through_knots(rows: Numbers) -> Floats:
+            tried = rough(rows, needed).reshape(len(rows), len(numbers), len(knots))
+            found = np.empty((len(actions), len(rows)))
+            for smooth, action, rest in zip(found, actions, rests, strict=True):
+                codes = simulation.codes(rows, name, action.get(name))
+                smooth[:] = self.at(codes, tried[:, numbers[rest]])
+                if (is_gap := np.isnan(smooth)).any():
+                    smooth[is_gap] = rough(rows[is_gap], [action])[:, 0]
+            return found.T
+
+        return np.vstack([through_knots(it) for it in simulation.blocks(rows, len(needed))])
 
 
 def smoothed(simulation: Simulation, curves: Sequence[Curve]) -> Response:
@@ -85,8 +98,12 @@ def curves_for(simulation: Simulation, name: str) -> list[Curve]:
         knots = np.unique(np.quantile(ordered, (np.arange(count) + 0.5) / count, method="nearest"))
         if len(knots) < min(KNOTS):
             continue
-        curve = Curve(name, knots, (ordered[0], ordered[-1]), (seen.min(), seen.max()))
-        losses = (real - smoothed(judges, [curve])(rows, [{}])[:, 0]) ** 2 - steps
-        if losses.mean() < losses.std() / np.sqrt(len(losses)):
-            return [curve]
+        curves = [
+            Curve(name, knots, (ordered[0], ordered[-1]), (seen.min(), seen.max()), is_geometric)
+            for is_geometric in (False, True)[: 1 + (seen.min() >= 0 < seen.max())]
+        ]
+        losses = [(real - smoothed(judges, [it])(rows, [{}])[:, 0]) ** 2 - steps for it in curves]
+        best = int(np.argmin(np.mean(losses, axis=1)))
+        if losses[best].mean() < losses[best].std() / np.sqrt(len(rows)):
+            return [curves[best]]
     return []

@@ -1,5 +1,6 @@
 """The rows that a decision is about: all of them, since a total is wanted."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -55,9 +56,13 @@ class Subjects:
         frame, features, notes = case.encode(X)
         if frame.is_empty():
             raise InputError("X has no rows. Give at least one.")
-        given = as_one_row(X, set(map(str, X))) if is_record(X) else frame
-        if is_frame(X) or can_be_reopened(X):
-            given = load(X, case.subject.model(FOREST).intake.options).frame
+        given = frame
+        with suppress(InputError):  # a column that the model does not read may hold anything
+            if is_record(X):
+                given = as_one_row(X, set(map(str, X)))
+            elif is_frame(X) or can_be_reopened(X):
+                given = load(X, case.subject.model(FOREST).intake.options).frame
+        given = given if len(given) == len(frame) else frame
         return cls(given, frame, features, np.arange(len(frame)), "given", notes)
 
     def __len__(self) -> int:
