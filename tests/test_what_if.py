@@ -146,6 +146,16 @@ def test_history_follows_its_keys(table):
     assert answer.interval[0] < 10 < answer.interval[1]
 
 
+def test_a_trend_under_the_forest_is_part_of_the_answer(table):
+    frame = table.with_columns(pl.col("sales") * 1.005 ** (pl.int_range(pl.len()) / 6))
+    study = gw.Study(frame, "sales", time="day", log_target=True, trend=True, n_estimators=10)
+    rows = study.what_if({"promo": True}).rows
+    assert rows["before"].sum() == pytest.approx(frame["sales"].sum(), rel=0.02)
+    assert rows["change"].sum() == pytest.approx(by_hand(study, frame, promo=True).sum(), rel=0.02)
+    plan = study.optimize({"price": np.arange(6, 15)}, "sales * price")
+    assert plan.policy == {"price": 14}
+
+
 def test_totals_from_logarithms_hold_with_zeros_and_uneven_noise():
     random, n = np.random.default_rng(0), 12_000
     size, (is_open, is_wild, on) = (

@@ -5,7 +5,8 @@ from typing import Any
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.decisions.levers import levers
-from glasswood.analysis.decisions.optimize import Aim, Plan, optimize
+from glasswood.analysis.decisions.optimize import Aim, optimize
+from glasswood.analysis.decisions.plan import Plan
 from glasswood.analysis.decisions.what_if import WhatIf, what_if
 from glasswood.errors import InputError
 from glasswood.estimators.parameters import check_flag
