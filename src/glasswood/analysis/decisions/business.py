@@ -59,6 +59,13 @@ class Forecast(NamedTuple):
         )
 
 
+class Terms(NamedTuple):
+    objective: Formula
+    sign: int  # -1 if the objective is to be lowered
+    cost: Formula | None
+    is_one_off: bool
+
+
 def check_size(counts: Sequence[int], n_rows: int = 1) -> None:
     n_actions = prod(count + 1 for count in counts)
     if n_actions > MOST_ACTIONS:
@@ -85,10 +92,7 @@ class Business:
     levers: dict[str, list[Move]]
     actions: list[Action]
     forecasts: dict[str, Forecast]  # by the name that a formula knows; the Study's own first
-    objective: Formula
-    sign: int  # -1 if the objective is to be lowered
-    cost: Formula | None
-    is_one_off: bool
+    terms: Terms
     support: Support | None  # None if unobserved situations are allowed
 
     @property
@@ -122,7 +126,8 @@ class Business:
 
     def _fill(self, rows: Numbers, values: Floats, costs: Floats) -> None:
         simulation, own = self.simulation, self.simulation.subjects.columns
-        reads = [*self.objective.reads, *(self.cost.reads if self.cost else ())]
+        objective, sign, cost, _ = self.terms
+        reads = [*objective.reads, *(cost.reads if cost else ())]
         columns = {name: own[name].gather(rows) for name in reads if name in own}
         outcomes = {name: it.outcomes(rows, self.actions) for name, it in self.forecasts.items()}
         outcomes.setdefault(self.case.target.name, outcomes[PREDICTION])
@@ -130,8 +135,8 @@ class Business:
         for number, action in enumerate(self.actions):
             expected = {name: pl.Series(it[:, number]) for name, it in outcomes.items()}
             frame = side_by_side(columns | simulation.settings(rows, action) | expected)
-            values[number] = self.sign * self.objective(frame)
-            costs[number] = self._paid(rows, action, self.cost(frame)) if self.cost else 0
+            values[number] = sign * objective(frame)
+            costs[number] = self._paid(rows, action, cost(frame)) if cost else 0
             for name in self.levers:
                 move = action.get(name)
                 costs[number] += (
@@ -141,12 +146,16 @@ class Business:
                 values[number, ~self.support.holds(rows, action)] = np.nan
 
     def _paid(self, rows: Numbers, action: Action, cost: Floats | float) -> Floats | float:
-        return np.where(self.simulation.moves(rows, action), cost, 0) if self.is_one_off else cost
+        return (
+            np.where(self.simulation.moves(rows, action), cost, 0)
+            if self.terms.is_one_off
+            else cost
+        )
 
     def _standing_cost(self, rows: Numbers, name: str) -> Floats:
         """What the rows pay for the value that they already have."""
         found, codes = np.zeros(len(rows)), self.simulation.codes
         for move in self.levers[name]:
-            if move.is_fixed and move.cost and not self.is_one_off:
+            if move.is_fixed and move.cost and not self.terms.is_one_off:
                 found[~differ(codes(rows, name), codes(rows, name, move))] = move.cost
         return found

@@ -34,17 +34,30 @@ class Payoffs(NamedTuple):
         """The best buys first, which leaves less than one row's gain unclaimed."""
         if self.spend(choice := self.gains.argmax(axis=1)) <= budget:
             return np.asarray(choice)
+        fronts = [front(self.gains[it], self.costs[it]) for it in self._blocks]
+        width = max(it.shape[1] for it in fronts)
+        actions = np.vstack(
+            [np.pad(it, ((0, 0), (0, width - it.shape[1])), "edge") for it in fronts]
+        )
+        gains, costs = (np.take_along_axis(it, actions, 1) for it in (self.gains, self.costs))
+        bought = self._replace(gains=gains, costs=costs)._bought(budget)
+        return actions[np.arange(len(actions)), bought]
+
+    @property
+    def _blocks(self) -> list[slice]:
+        return pieces(len(self.gains), MOST_CELLS // self.gains.shape[1] + 1)
+
+    def _bought(self, budget: float) -> Numbers:
         choice = self.cheapest()
-        while (spare := budget - self.spend(choice)) > 0:
-            blocks = pieces(len(choice), MOST_CELLS // self.gains.shape[1] + 1)
-            steps = [it for block in blocks for it in self._upgrades(block, choice, spare)]
+        while (spare := (budget - self.spend(choice)) * (1 + 1e-14)) > 0:
+            steps = [it for block in self._blocks for it in self._upgrades(block, choice, spare)]
             rows, actions, prices, returns = map(np.concatenate, zip(*steps, strict=True))
             order = np.argsort(-returns, kind="stable")
-            bought = order[: prices[order].cumsum().searchsorted(spare * (1 + 1e-14), "right")]
+            bought = order[: prices[order].cumsum().searchsorted(spare, "right")][::-1]
             if not len(bought):
                 break
-            latest = bought[::-1][np.unique(rows[bought[::-1]], return_index=True)[1]]
-            choice[rows[latest]] = actions[latest]
+            last = bought[np.unique(rows[bought], return_index=True)[1]]
+            choice[rows[last]] = actions[last]
         return choice
 
     def _upgrades(
@@ -53,7 +66,7 @@ class Payoffs(NamedTuple):
         """Each row's steps to dearer actions, by falling return on what they cost."""
         rows, steps = np.arange(*block.indices(len(choice))), []
         at, ceiling = choice[rows], np.full(len(rows), np.inf)
-        most = self.costs[rows, at] + spare * (1 + 1e-14)
+        most = self.costs[rows, at] + spare
         while len(rows):
             gains, costs = self.gains[rows], self.costs[rows]
             prices = costs - chosen(costs, at)[:, None]
@@ -63,14 +76,20 @@ class Payoffs(NamedTuple):
             at = returns.argmax(axis=1)
             ceiling = np.minimum(ceiling, chosen(returns, at))  # whatever rounding says
             pays = ceiling > 0
-            rows, most, ceiling, price = (
-                rows[pays],
-                most[pays],
-                ceiling[pays],
-                chosen(prices, at)[pays],
-            )
-            steps.append((rows, at := at[pays], price, ceiling))
+            price = chosen(prices, at)[pays]
+            rows, at, most, ceiling = rows[pays], at[pays], most[pays], ceiling[pays]
+            steps.append((rows, at, price, ceiling))
         return steps
+
+
+def front(gains: Floats, costs: Floats) -> Numbers:
+    """For each row, few actions that include all those that no cheaper one beats."""
+    order = np.ascontiguousarray(costs).argsort(axis=1, kind="stable")
+    records = np.maximum.accumulate(np.take_along_axis(gains, order, 1), axis=1)
+    is_beaten = np.zeros(order.shape, np.bool_)
+    is_beaten[:, 1:] = records[:, 1:] == records[:, :-1]
+    kept = is_beaten.argsort(axis=1, kind="stable")[:, : (~is_beaten).sum(axis=1).max()]
+    return np.take_along_axis(order, kept, 1)
 
 
 def chosen(figures: Floats, choice: Numbers) -> Floats:

@@ -12,6 +12,7 @@ from glasswood.analysis.decisions.business import (
     PREDICTION,
     Business,
     Forecast,
+    Terms,
     actions_of,
     check_size,
 )
@@ -36,57 +37,56 @@ class Aim(NamedTuple):
     budget: Any
     unobserved: bool
 
+    def limit(self, levers: Mapping[str, list[Move]]) -> float:
+        if self.budget is None:
+            return np.inf
+        if self.cost is None and not any(move.cost for moves in levers.values() for move in moves):
+            raise InputError("There is a budget, but nothing costs anything. Give the costs too.")
+        return as_number(self.budget, "budget")
+
+    def terms(self, names: list[str]) -> Terms:
+        """The formulas may read these names."""
+        is_fee = isinstance(self.cost, Real)  # which every row would otherwise pay alike
+        objective = PREDICTION if self.objective is None else self.objective
+        cost = pl.lit(self.cost) if is_fee else self.cost
+        return Terms(
+            Formula.of("objective", objective, names),
+            -1 if self.minimize else 1,
+            None if cost is None else Formula.of("cost", cost, names),
+            self.one_off or is_fee,
+        )
+
 
 def optimize(
-    case: Case, levers: Any, aim: Aim, X: Any, label: Any, others: Mapping[str, tuple[Case, Any]]
+    case: Case, given: Any, aim: Aim, X: Any, label: Any, others: Mapping[str, tuple[Case, Any]]
 ) -> Plan:
-    if not isinstance(levers, Mapping) or not levers:
-        raise InputError('levers must give each column its values, as in {"price": [9, 10, 12]}.')
-    counts = [len(it) if is_several(it) and isinstance(it, Sized) else 1 for it in levers.values()]
-    check_size(counts)
-    moves = {str(name): moves_for(case, str(name), allowed) for name, allowed in levers.items()}
-    budget = np.inf if aim.budget is None else as_number(aim.budget, "budget")
-    if (
-        budget < np.inf
-        and aim.cost is None
-        and not any(it.cost for own in moves.values() for it in own)
-    ):
-        raise InputError("There is a budget, but nothing costs anything. Give the costs too.")
-    subjects = Subjects.of(case, X)
-    check_size(list(map(len, moves.values())), len(subjects))
-    if PREDICTION in others:
-        raise InputError(f"{PREDICTION!r} is this Study's own. Give the other model another name.")
-    names = list(dict.fromkeys([PREDICTION, case.target.name, *others, *subjects.columns]))
-    objective = Formula.of(
-        "objective", PREDICTION if aim.objective is None else aim.objective, names
-    )
-    is_fee = isinstance(aim.cost, Real)  # which every row would otherwise pay alike
-    cost = (
-        None
-        if aim.cost is None
-        else Formula.of("cost", pl.lit(aim.cost) if is_fee else aim.cost, names)
-    )
+    levers = read_levers(case, given)
+    budget, subjects = aim.limit(levers), Subjects.of(case, X)
+    check_size(list(map(len, levers.values())), len(subjects))
+    terms = aim.terms([*dict.fromkeys([PREDICTION, case.target.name, *others, *subjects.columns])])
     simulation = Simulation(case, subjects, Gauge.of(case, label))
-    simulations = {PREDICTION: simulation} | {
-        name: alongside(subjects, moves, name, *it) for name, it in others.items()
-    }
-    business = Business(
-        moves,
-        actions_of(moves),
-        {name: Forecast.of(it, moves) for name, it in simulations.items()},
-        objective,
-        -1 if aim.minimize else 1,
-        cost,
-        aim.one_off or is_fee,
-        None if aim.unobserved else Support(simulation, moves),
-    )
-    return Plan(business, budget, simulation.gauge.words if aim.objective is None else None)
+    forecasts = {PREDICTION: Forecast.of(simulation, levers)}
+    for name, other in others.items():
+        forecasts[name] = Forecast.of(alongside(subjects, levers, name, *other), levers)
+    support = None if aim.unobserved else Support(simulation, levers)
+    business = Business(levers, actions_of(levers), forecasts, terms, support)
+    total = simulation.gauge.called("the number where")
+    return Plan(business, budget, total if aim.objective is None else "the objective")
+
+
+def read_levers(case: Case, given: Any) -> dict[str, list[Move]]:
+    if not isinstance(given, Mapping) or not given:
+        raise InputError('levers must give each column its values, as in {"price": [9, 10, 12]}.')
+    check_size([len(it) for it in given.values() if is_several(it) and isinstance(it, Sized)])
+    return {str(name): moves_for(case, str(name), allowed) for name, allowed in given.items()}
 
 
 def alongside(
     subjects: Subjects, levers: Mapping[str, list[Move]], name: str, case: Case, label: Any
 ) -> Simulation:
     """Another model's simulation of the same rows."""
+    if name == PREDICTION:
+        raise InputError(f"{name!r} is this Study's own. Give the other model another name.")
     with about(f"{name} model's"):
         for lever in levers.keys() & case.schema.features_of.keys():
             for move in levers[lever]:

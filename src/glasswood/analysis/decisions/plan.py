@@ -34,7 +34,7 @@ class Plan(Deferred):
 
     label_columns = Actions.label_columns
 
-    def __init__(self, business: Business, budget: float, quantity: str | None) -> None:
+    def __init__(self, business: Business, budget: float, quantity: str) -> None:
         self._business, self._budget, self._quantity = business, budget, quantity
         self._all = np.arange(len(business.simulation.subjects))
         self._payoffs = payoffs = business.payoffs(self._all)
@@ -126,10 +126,10 @@ class Plan(Deferred):
         rows, n_changed = business.simulation.subjects.words, np.count_nonzero(self._taken)
         if not n_changed:
             return f"No change to {series(business.levers, 'or')} clearly pays for {rows}."
-        way = "raise" if (self.gain >= 0) == (business.sign > 0) else "lower"
-        present = business.sign * np.nansum(payoffs.present)
+        way = "raise" if (self.gain >= 0) == (business.terms.sign > 0) else "lower"
+        present = business.terms.sign * np.nansum(payoffs.present)
         share = f" ({percent(abs(self.gain) / present)})" if present > 0 else ""
-        said = f"Changing {n_changed:,} of {rows} should {way} {self._quantity or 'the objective'} "
+        said = f"Changing {n_changed:,} of {rows} should {way} {self._quantity} "
         said += f"by {rounded(abs(self.gain))} in total{share}"
         said += f", after costs of {rounded(self.spend)}" if self.spend else ""
         return f"{said}, but that could be chance." if self._could_be_chance else f"{said}."

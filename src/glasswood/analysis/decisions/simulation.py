@@ -58,9 +58,13 @@ class Gauge(NamedTuple):
 
     @property
     def words(self) -> str:
+        return self.called("the chance that")
+
+    def called(self, opening: str) -> str:
+        """The `opening` comes before a class."""
         if (classes := self.target.classes) is None:
             return self.target.name
-        return f"the chance that {self.target.name} is {as_typed(classes[self.output])}"
+        return f"{opening} {self.target.name} is {as_typed(classes[self.output])}"
 
     def predict(self, features: Floats) -> Floats:
         return self.read(self.probe.predictor.predict(features), features)
