@@ -73,8 +73,8 @@ def lay_out(forest: Forest, grids: Sequence[Grid]) -> Grids:
     for number, grid in enumerate(grids):
         points[starts[number] : starts[number + 1], grid.features] = grid.points
         grid_of[grid.features] = number
-    moving, halted = np.empty((2, ROOM + 1), BEARER)
-    return Grids(forest.chunk(points), starts, grid_of[forest.sources], moving, halted)
+    walkers = np.empty((3, ROOM + 1), BEARER)
+    return Grids(forest.chunk(points), starts, grid_of[forest.sources], *walkers)
 
 
 def shuffled(

@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from glasswood.kernels.jit import helper, kernel
 from glasswood.kernels.lanes import lowest_bit
+from glasswood.kernels.memory import prefetch
 from glasswood.kernels.nodes import Trees
 from glasswood.kernels.walk import Chunk, asked, child_of, side_of, write_all_places
 
 MOST_POINTS = 63
 """A word has room for the end of the last run."""
 
-ROOM = 2**14
-STRIDE = 3
+ROOM = 2**13
+STRIDE = 2
 NO_GRID = -1
 ONE = np.uint64(1)
 
@@ -31,7 +32,8 @@ class Grids(NamedTuple):
     starts: NDArray[np.int64]  # (3,): where each grid's points start, and where they end
     grid_of: NDArray[np.int8]  # (width,): the grid that sets each cell, or NO_GRID
     moving: NDArray[np.void]  # (ROOM + 1,) of BEARER
-    halted: NDArray[np.void]  # likewise
+    arrived: NDArray[np.void]  # likewise, at a leaf
+    halted: NDArray[np.void]  # likewise, at a split on a grid's feature
 
 
 @kernel
@@ -53,44 +55,50 @@ def mark_grids(
                 walker["points"][0] = (ONE << np.uint64(n_first)) - ONE
                 walker["points"][1] = (ONE << np.uint64(n_second)) - ONE
             while n_moving:
-                n_moving, n_halted = advance(nodes, chunk, grids, n_moving)
+                n_moving, n_arrived, n_halted = advance(nodes, chunk, grids, n_moving)
+                for walker in grids.arrived[:n_arrived]:
+                    prefetch(values, walker["node"] * values.shape[1])
                 for walker in grids.halted[:n_halted]:
-                    if nodes[walker["node"]]["left"] == walker["node"]:
-                        mark(marks[walker["row"]], walker, values)
-                    else:
-                        n_moving = divide(nodes[walker["node"]], walker, grids, n_moving)
+                    node = nodes[walker["node"]]
+                    prefetch(nodes, node["left"])
+                    n_moving = divide(node, walker, grids, n_moving)
+                for walker in grids.arrived[:n_arrived]:
+                    mark(marks[walker["row"]], walker, values)
 
 
 @helper
 def advance(
     nodes: NDArray[np.void], chunk: Chunk, grids: Grids, n_walkers: np.uint64
-) -> tuple[np.uint64, np.uint64]:
+) -> tuple[np.uint64, np.uint64, np.uint64]:
     """Take some steps without branching, then set aside those at a leaf or at a grid's split."""
     for _ in range(STRIDE):
         for position in range(n_walkers):
             walker = grids.moving[position]
             node = nodes[walker["node"]]
             child = child_of(node, chunk.cells, walker["row"] * np.uint64(chunk.width), True)
-            is_free = np.uint64(grids.grid_of[asked(node)] == NO_GRID)
-            walker["node"] += is_free * (child - walker["node"])
-    n_moving = n_halted = np.uint64(0)
+            is_free = grids.grid_of[asked(node)] == NO_GRID
+            walker["node"] += np.uint64(is_free) * (child - walker["node"])
+    n_moving = n_arrived = n_halted = np.uint64(0)
     for position in range(n_walkers):
         walker = grids.moving[position]
         node = nodes[walker["node"]]
-        halts = (node["left"] == walker["node"]) | (grids.grid_of[asked(node)] != NO_GRID)
-        grids.halted[n_halted] = grids.moving[n_moving] = walker
-        n_halted += np.uint64(halts)
-        n_moving += np.uint64(not halts)
-    return n_moving, n_halted
+        is_leaf, is_free = node["left"] == walker["node"], grids.grid_of[asked(node)] == NO_GRID
+        grids.arrived[n_arrived] = grids.halted[n_halted] = grids.moving[n_moving] = walker
+        n_arrived += np.uint64(is_leaf)
+        n_halted += np.uint64(~is_leaf & ~is_free)
+        n_moving += np.uint64(~is_leaf & is_free)
+    return n_moving, n_arrived, n_halted
 
 
 @helper
 def divide(node: np.void, walker: np.void, grids: Grids, n_moving: np.uint64) -> np.uint64:
     """Send the walker's points down whichever sides they go."""
     grid, points = np.uint64(grids.grid_of[asked(node)]), grids.points
-    going_right = np.uint64(0)
-    for point in range(grids.starts[grid + ONE] - 1, grids.starts[grid] - 1, -1):
-        going_right = going_right << ONE | side_of(node, points.cells, point * points.width, True)
+    going_right, untested = np.uint64(0), walker["points"][grid]
+    while untested:
+        point, untested = lowest_bit(untested), untested & untested - ONE
+        first_cell = (np.uint64(grids.starts[grid]) + point) * np.uint64(points.width)
+        going_right |= side_of(node, points.cells, first_cell, True) << point
     for side, going in enumerate((~going_right, going_right)):
         grids.moving[n_moving] = walker
         part = grids.moving[n_moving]
