@@ -63,7 +63,7 @@ def draw_key(ax: Axes, height: int, key: dict[float, str]) -> None:
 
 
 def mark_changes(ax: Axes, kind: str) -> None:
-    ax.locator_params(axis="x", nbins=9 if kind == "logs" else 6)
+    ax.locator_params(axis="x", nbins=6)
     (low, high), ticks = ax.get_xlim(), np.array(ax.get_xticks())
     changes = ticks if kind == "amounts" else 100 * ticks
     if kind == "logs":  # each tick moves to a round percentage nearby
