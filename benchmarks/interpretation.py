@@ -40,6 +40,7 @@ def flights(data):
         .drop_nulls("arr_delay")
         .join(gw.read(folder / "planes.csv"), on="tailnum", how="left")
         .join(weather, on=["origin", "time_hour"], how="left")
+        .with_columns(pl.col("time_hour").dt.replace_time_zone(None))  # fastforest takes no zone
     )
     return frame.rename({"arr_delay": TARGET}), ("dep_delay", "distance")
 
