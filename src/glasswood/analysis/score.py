@@ -1,5 +1,6 @@
 """How good is the model?"""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from glasswood.analysis import verdicts
 from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
+from glasswood.analysis.closeness import discrimination, fit
 from glasswood.analysis.judging import Judged, judge, pool
 from glasswood.analysis.metrics import loss_label, loss_name, measures
 from glasswood.analysis.scorers import Scorer, as_scorers
@@ -136,6 +138,8 @@ def scores(
         is_share=target.classes is not None,
         is_large_enough=is_large_enough,
         confusion=confusion(case, forest, where),
+        find_fit=partial(fit, target, forest, where),
+        find_discrimination=partial(discrimination, target, forest, where),
     )
 
 

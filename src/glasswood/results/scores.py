@@ -1,10 +1,13 @@
 """Answers that are tables of errors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from glasswood.results.closeness import Discrimination, Fit
 from glasswood.results.result import Result
 from glasswood.wording import as_typed, rounded, with_error
 
@@ -46,7 +49,19 @@ class Scores(Result):
     metric: str  # the column that is drawn
     axis_label: str
     is_share: bool
+    find_fit: Callable[[], Fit | None]
+    find_discrimination: Callable[[], Discrimination | None]
     label_columns = ("set",)
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        """Actual against predicted values, for a quantity."""
+        return self.find_fit()
+
+    @cached_property
+    def discrimination(self) -> Discrimination | None:
+        """ROC or precision-recall curves, where the held-out rows have several classes."""
+        return self.find_discrimination()
 
     @property
     def shown(self) -> pl.DataFrame:
