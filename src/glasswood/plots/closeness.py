@@ -9,13 +9,16 @@ from matplotlib.ticker import AutoLocator, FixedLocator, Locator, LogLocator, Ma
 
 from glasswood.plots.style import ACCENT, INK, MUTED, PALETTE, RULE, canvas, label, tick_format
 
+BANDS = ("10%", "90%", 0.18, "middle 80%"), ("25%", "75%", 0.3, "middle 50%")
+
 
 def draw_fit(ax: Axes | None, bins: pl.DataFrame, target: str, *, is_log: bool) -> Axes:
     predicted = bins["predicted"]
     with canvas(ax, height=3.9) as ax:
-        for low, high, alpha, name in ("10%", "90%", 0.18, "80%"), ("25%", "75%", 0.3, "50%"):
-            look = {"color": ACCENT, "alpha": alpha, "lw": 0 if len(bins) > 1 else 12}
-            ax.fill_between(predicted, bins[low], bins[high], label=f"middle {name}", **look)
+        width = 0 if len(bins) > 1 else 12  # a single bin's band is only its outline
+        for lower, upper, alpha, name in BANDS:
+            band = bins[lower], bins[upper]
+            ax.fill_between(predicted, *band, color=ACCENT, alpha=alpha, lw=width, label=name)
         ends = np.quantile(predicted, [0, 1])
         ax.plot(predicted, bins["actual"], "o", color=ACCENT, ms=4.5, label="average")
         ax.plot(ends, ends, "--", color=INK, lw=1, label="actual = predicted")
