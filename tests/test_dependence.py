@@ -283,7 +283,7 @@ def test_bars_keep_their_names_and_empty_cells_are_marked(study):
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [
-        (["Size"], {}, "Did you mean 'size'"),
+        (["sise"], {}, "Did you mean 'size'"),
         (["size", "price"], {}, "is the target"),
         (["size", "size"], {}, "both name 'size'"),
         ([["size", "region"]], {}, "not one-hot"),

@@ -87,7 +87,7 @@ def test_a_fraction_in_one_row_does_not_change_the_others():
         ("COLUMNS('^made$')", "must name the columns"),
         ("1", "must name the columns"),
         ("price / made", "no column 'price'"),
-        ("Made", "Did you mean 'made'"),
+        ("maed", "Did you mean 'made'"),
         ("later", "no column 'later'"),
         ("made +", "Correct its expression"),
         ("", "Correct its expression"),

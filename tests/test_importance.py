@@ -405,7 +405,7 @@ def test_the_verdict_says_how_far_the_ranking_repeats(ranks, words):
         ({"on": "test"}, "on must be"),
         ({"on": "out-of-bag", "method": "drop"}, "is for method='permutation'"),
         ({"groups": "size"}, "groups must be"),
-        ({"groups": [["Size", "region"]]}, "Did you mean 'size'"),
+        ({"groups": [["sise", "region"]]}, "Did you mean 'size'"),
         ({"groups": [["size", "region"], ["size"]]}, "'size' twice"),
         ({"groups": {"nothing": []}}, "is empty"),
         ({"groups": [["size", "region"]], "apart": True}, "only one"),

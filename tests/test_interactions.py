@@ -184,7 +184,7 @@ def test_a_forest_without_splits_has_nothing_to_credit():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"columns": ["x0", "X1"]}, "Did you mean 'x1'"),
+        ({"columns": ["x0", "x1x"]}, "Did you mean 'x1'"),
         ({"columns": ["x0"]}, "two or more"),
         ({"columns": "x0"}, "two or more"),
         ({"columns": 1}, "at least 2"),

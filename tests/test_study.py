@@ -122,7 +122,7 @@ def test_a_dropped_time_column_still_splits():
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (SALES, {"target": "Price"}, "no column 'Price'. Did you mean 'price'"),
+        (SALES, {"target": "prize"}, "no column 'prize'. Did you mean 'price'"),
         (SALES, {"time": "when"}, "no column 'when'. The columns are 'sold'"),
         (SALES, {"drop": "color"}, "Did you mean 'colour'"),
         (SALES, {"time": "price"}, "is the target"),

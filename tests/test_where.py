@@ -154,7 +154,7 @@ def test_conditions_mean_what_was_meant(given, rows):
         ("region = 'Nroth'", "has region 'Nroth'. Did you mean 'North'"),
         ({"region": "Atlantis"}, "They have 'North', 'South' and 'West'"),
         ("grade > 'midd'", "Did you mean 'mid'"),
-        ("Region = 'North'", "Did you mean 'region'"),
+        ("regoin = 'North'", "Did you mean 'region'"),
         ({"regoin": "North"}, "Did you mean 'region'"),
         (pl.col("regoin") == "North", "Did you mean 'region'"),
         ("day > 2013", "holds dates.*like '2024-01-31'"),

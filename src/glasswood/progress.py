@@ -29,11 +29,12 @@ class Line:
     owner: float = math.inf  # when that loop started
     drawn: float = -math.inf
     width: int = 0
+    is_hidden: bool = False
 
     def draw(self, started: float, doing: str, share: float) -> None:
         now = monotonic()
         wait = STALE if started > self.owner else PAUSE if started == self.owner else 0
-        if now - self.drawn < wait:
+        if self.is_hidden or now - self.drawn < wait:
             return
         minutes, seconds = divmod(math.ceil((now - started) * (1 / share - 1)), 60)
         bar = ("#" * int(BAR_WIDTH * share)).ljust(BAR_WIDTH, ".")
@@ -43,7 +44,7 @@ class Line:
         self.owner, self.drawn, self.width = started, now, len(text)
 
     def erase(self, started: float) -> None:
-        if started == self.owner:
+        if started == self.owner and self.width:
             print(f"\r{'':{self.width}}\r", end="", file=sys.stderr, flush=True)
             self.owner, self.width = math.inf, 0
 

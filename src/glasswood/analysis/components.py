@@ -22,6 +22,7 @@ from glasswood.data.target import FEW_WHOLE_NUMBERS
 from glasswood.errors import InputError, check_keywords, unknown_column
 from glasswood.estimators.inputs import as_frame, positional
 from glasswood.results.outcomes import Outcomes
+from glasswood.spelling import Speller
 from glasswood.wording import counted, percent
 
 MOST_WORDED = 100
@@ -136,7 +137,7 @@ def read_columns(
     is_grid = isinstance(data, np.ndarray) and data.ndim == 2 and data.size
     frame, notes, formats = load(as_frame(data) if is_grid else data, reading)
     if isinstance(target, str):
-        if target not in frame.columns:
+        if (target := Speller(frame.columns)(target)) not in frame.columns:
             raise unknown_column(target, frame.columns)
         target, encoding = frame[target], replace(encoding, drop=[*encoding.drop, target])
     schema = Schema.fit(frame, formats, encoding)

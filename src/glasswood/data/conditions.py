@@ -18,6 +18,7 @@ from glasswood.data.encoding.sql import explained, parse
 from glasswood.data.reading.formats import Format, is_text
 from glasswood.data.reading.frames import is_gap
 from glasswood.errors import DataWarning, InputError, unknown_column
+from glasswood.spelling import Speller
 from glasswood.wording import as_typed
 
 FAILURE = "Cannot use where"
@@ -87,7 +88,8 @@ class Columns:
         self.comparers: list[Comparer] = []
 
     def comparer(self, name: str) -> Comparer:
-        self.comparers.append(Comparer(self._read(name), self.formats.get(name)))
+        values = self._read(name)
+        self.comparers.append(Comparer(values, self.formats.get(values.name)))
         return self.comparers[-1]
 
     def evaluate(self, expression: pl.Expr, verdicts: list[pl.Series]) -> pl.Series:
@@ -96,7 +98,8 @@ class Columns:
             raise InputError('it must name the columns that it reads, bare or in "double quotes".')
         names = [name for name in names if name not in {it.name for it in verdicts}]
         has_text = any(is_text(self.columns[name]) for name in names if name in self.columns)
-        frame = pl.DataFrame(verdicts + [self._read(name, may_be_level=has_text) for name in names])
+        read = [self._read(name, may_be_level=has_text).alias(name) for name in names]
+        frame = pl.DataFrame(verdicts + read)
         with explained(FAILURE):
             flags = frame.select(expression)
         if flags.dtypes != [pl.Boolean] or len(flags) != len(frame):
@@ -104,7 +107,7 @@ class Columns:
         return flags.to_series()
 
     def _read(self, name: str, *, may_be_level: bool = False) -> pl.Series:
-        if name not in self.columns:
+        if (name := Speller(self.columns)(name)) not in self.columns:
             advice = f" If it is a value, put it in single quotes: {name!r}." * may_be_level
             raise InputError(f"{unknown_column(name, self.columns)}{advice}")
         values = self.columns[name]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -18,11 +18,12 @@ from glasswood.data.joining.fitting import fit_joins
 from glasswood.data.reading.dates import may_be_days
 from glasswood.data.reading.formats import Format, format_of, is_text
 from glasswood.data.reading.levels import level_keys
-from glasswood.data.reading.loading import load
+from glasswood.data.reading.loading import load, untyped
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.rows import Rows
 from glasswood.data.target import Target, Task
 from glasswood.errors import InputError, unknown_column
+from glasswood.spelling import Speller
 from glasswood.wording import counted
 
 FEWEST_ROWS = 10
@@ -42,6 +43,10 @@ class Roles(NamedTuple):
     def names(self) -> list[str]:
         return [name for name in dict.fromkeys(self[:3]) if isinstance(name, str)]
 
+    def spelt_as(self, columns: list[str]) -> Self:
+        target, time, group = Speller(columns)(self[:3])
+        return self._replace(target=target, time=time, group=group)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -54,6 +59,7 @@ class Dataset:
     clock: Clock | None
     group: str | None
     notes: list[str]
+    spelt: Speller  # knows every column, dropped and derived ones too
 
 
 def assemble(
@@ -66,15 +72,22 @@ def assemble(
     *,
     needs_hours: bool,
 ) -> Dataset:
+    main = untyped(source, reading)
+    names = main.frame.columns
+    roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)
     unread = set() if join is not None else encoding.unread - set(roles.names)
     labels = roles.target if roles.task == "classification" else None
-    frame, notes, formats = load(source, reading, unread, labels)
+    frame, notes, formats = load(main, reading, unread, labels)
+    del main  # its text can be far larger than the typed table
     if roles.target in formats and (classes := numbered_classes(frame[roles.target])) is not None:
         frame, formats[roles.target] = frame.with_columns(classes), format_of(classes)
         roles = roles._replace(task=roles.task or "classification")
     later, landmarks = reading.for_other_files(), find_landmarks({*formats, *unread}, roles.target)
     joins, frame, news = fit_joins(frame, join, target=roles.target, time=roles.time, options=later)
     intake, formats = Intake(formats, joins, later, landmarks), formats | joins.formats
+    if joins.links:
+        names = frame.columns
+        roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)
     check_roles(frame, roles, encoding)
 
     frames, remarks = {"": frame}, {"": notes + news}
@@ -102,7 +115,8 @@ def assemble(
         encoding = replace(encoding, drop=[*encoding.drop, roles.group])
     notes = remarks.pop("")
     notes += [f"In the {name} table: {note}" for name in remarks for note in remarks[name]]
-    return Dataset(rows.pop(""), rows, intake, formats, encoding, target, clock, roles.group, notes)
+    own, spelt = rows.pop(""), Speller([*names, *encoding.derive])
+    return Dataset(own, rows, intake, formats, encoding, target, clock, roles.group, notes, spelt)
 
 
 def numbered_classes(values: pl.Series) -> pl.Series | None:

@@ -16,6 +16,7 @@ from glasswood.estimators.inputs import as_series, positional
 from glasswood.forest.threads import available_cores
 from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.workspace import Rules
+from glasswood.spelling import Speller
 
 MAX_ROWS = 500_000_000
 MAX_FEATURES = 1_000_000
@@ -68,7 +69,7 @@ def resolve_signs(constraints: Any, schema: Schema | None, n_features: int) -> N
     """From a sign for each column, or a mapping from some columns' names."""
     names = schema.names if schema else positional(n_features)
     if isinstance(constraints, Mapping):
-        constraints = {str(name): sign for name, sign in constraints.items()}
+        constraints = Speller(names)({str(name): sign for name, sign in constraints.items()})
         if unknown := [name for name in constraints if name not in names]:
             raise unknown_column(unknown[0], names)
         constraints = [constraints.get(name, 0) for name in names]

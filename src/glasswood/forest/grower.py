@@ -26,6 +26,7 @@ from glasswood.kernels.nodes import Trees, empty_trees
 from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.ranks import RankTable
 from glasswood.kernels.workspace import Rules, Workspace, make_workspace
+from glasswood.progress import tracked
 
 Grown: TypeAlias = tuple[Trees, NDArray[np.int64]]  # trees end to end, and their sizes
 
@@ -71,8 +72,9 @@ class Grower:
     def grow_all(self, numbers: range) -> tuple[Trees, NDArray[np.int64]]:
         """The trees end to end, and their roots."""
         try:
-            grown = in_order(self._grow, self._batches(numbers), self.n_threads)
-            return concatenate(grown, len(numbers))
+            batches = self._batches(numbers)
+            grown = in_order(self._grow, batches, self.n_threads)
+            return concatenate(tracked(grown, len(batches), "Growing trees"), len(numbers))
         finally:
             self.stop[0] = True
 

@@ -11,6 +11,7 @@ from glasswood.data.reading.opening import open_table
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.sources import fetch, is_file, is_path
 from glasswood.errors import unknown_column
+from glasswood.spelling import Speller
 
 
 def read_ids(source: Any, names: list[str], options: ReadOptions) -> tuple[list[pl.Series], Any]:
@@ -22,7 +23,7 @@ def read_ids(source: Any, names: list[str], options: ReadOptions) -> tuple[list[
         content = fetch(source)
         source, again = io.BytesIO(content), io.BytesIO(content)
     columns = open_table(source, options, as_text=names).frame.to_dict()
-    for name in names:
+    for name in (names := Speller(columns)(names)):
         if name not in columns:
             raise unknown_column(name, columns)
     return [columns[name] for name in dict.fromkeys(names)], again

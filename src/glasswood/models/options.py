@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from glasswood.errors import InputError, check_count
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.learner import Fitted, Learner
 from glasswood.models.trend import can_trend
+from glasswood.spelling import Speller
 
 FOREST_DEFAULTS = {"n_estimators": 100, "max_features": "auto"}
 HALF_LIVES = 2
@@ -33,6 +34,11 @@ class ModelOptions:
     @property
     def seeks_trend(self) -> bool:
         return isinstance(self.trend, str) and self.trend == "auto"
+
+    def spelt_by(self, spelt: Speller) -> Self:
+        baseline, history, trend = spelt([self.baseline, self.history, self.trend])
+        trend = self.trend if self.seeks_trend else trend  # a column may be called Auto
+        return replace(self, baseline=baseline, history=history, trend=trend)
 
     def check_keys(self, unused: Collection[str | None]) -> None:
         for name in *names(self.baseline), *names(self.history):

@@ -16,6 +16,7 @@ from glasswood.data.reading.sources import fetch, name_of
 from glasswood.errors import InputError
 from glasswood.models.ids import beside, can_be_reopened, read_ids
 from glasswood.models.model import Model, Predictions, ThreadedForest
+from glasswood.spelling import Speller
 from glasswood.store.adapting import as_model, goes_by_position
 from glasswood.wording import counted
 
@@ -40,6 +41,7 @@ def predict_file(
     # Empty rows keep their places, or every later prediction would stand beside the wrong row.
     end = np.flatnonzero(~is_empty)[: len(frame)][-1] + 1
     if n_within := int(is_empty[:end].sum()):
+        ids = Speller(frame.columns)(ids)
         gaps = pl.DataFrame({name: [None] for name in [*model.intake.formats, *ids]})
         for_gaps = model.predict_table(gaps, ids=ids, **wanted).frame
         places = np.where(is_empty[:end], len(frame), np.cumsum(~is_empty[:end]) - 1)

@@ -26,6 +26,7 @@ from glasswood.models.keys import named_keys
 from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
 from glasswood.models.options import ModelOptions, check_trend, learner_for
 from glasswood.results.result import Result
+from glasswood.spelling import Speller
 from glasswood.wording import printable
 
 FOREST_PARAMETERS = sorted(
@@ -71,7 +72,6 @@ class Core:
         time = None if time is None else column_name("time", time)
         group = None if group is None else column_name("group", group)
         roles = Roles(column_name("target", target), time, group, task, log_target, clip_negative)
-        modelling.check_keys([roles.target, group, *encoding.drop])
         dataset = assemble(
             data,
             splitting.tables,
@@ -81,12 +81,15 @@ class Core:
             encoding,
             needs_hours=splitting.needs_hours,
         )
+        self._spelt = spelt = dataset.spelt
+        modelling = modelling.spelt_by(spelt)
+        modelling.check_keys(spelt([roles.target, group, *encoding.drop]))
         self._design = design_for(dataset, splitting, seed)
         forest = {name: options[name] for name in FOREST_PARAMETERS if name in options}
         learner = learner_for(dataset, self._design, modelling, forest, seed)
         learner, self._trials = try_extras(learner, self._design, modelling)
         learner = replace(learner, calibrate=partial(calibrate, design=self._design))
-        self._case = Case.of(learner, self._design.holdout).knowing(known)
+        self._case = Case.of(learner, self._design.holdout).knowing(spelt(known))
         named_keys(self._case.schema, learner.finder.keys or ())  # refuse a wrong one at once
         if not modelling.seeks_trend:
             check_trend(self._case.fitted)
@@ -121,7 +124,9 @@ class Core:
         seed, is_log = check_count("seed", seed, least=0), check_flag("log_target", log_target)
         adopted = Adopted.of(fitted, X_valid, y_valid, train, seed, is_log=is_log)
         study = cls.__new__(cls)
-        study._case = AdoptedCase.around(adopted).knowing(known)
+        case = AdoptedCase.around(adopted)
+        study._spelt = Speller([*case.schema.names, case.target.name])
+        study._case = case.knowing(study._spelt(known))
         study._files = files_among([adopted.valid.path, adopted.train and adopted.train.path])
         return study
 

@@ -33,7 +33,7 @@ class Deciding(Core):
             by: Up to three columns that make segments.
             label: The class whose chance is measured. By default the second.
         """
-        return what_if(self._case.where(where), changes, X, by, label)
+        return what_if(self._case.where(where), self._spelt(changes), X, self._spelt(by), label)
 
     def optimize(
         self,
@@ -67,7 +67,8 @@ class Deciding(Core):
         flags = {"minimize": minimize, "one_off": one_off, "unobserved": unobserved}
         checked = {name: check_flag(name, flag) for name, flag in flags.items()}
         aim = Aim(objective=objective, cost=cost, budget=budget, **checked)
-        return optimize(self._case.where(where), levers, aim, X, label, cases_of(models or {}))
+        case, others = self._case.where(where), cases_of(models or {})
+        return optimize(case, self._spelt(levers), aim, X, label, others)
 
     def levers(
         self,
@@ -81,7 +82,7 @@ class Deciding(Core):
         Args:
             changeable: Names of columns, or as in `optimize` a dict of the values they may take.
         """
-        return levers(self._case.where(where), changeable, label)
+        return levers(self._case.where(where), self._spelt(changeable), label)
 
 
 def cases_of(models: Any) -> dict[str, tuple[Case, Any]]:

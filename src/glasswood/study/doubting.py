@@ -26,4 +26,4 @@ class Doubting(Core):
             coverage: That of the intervals. None leaves them out, and so needs no calibration.
             groups: The most levels or ranges of each column.
         """
-        return confidence(self._case.where(where), by, groups, coverage)
+        return confidence(self._case.where(where), self._spelt(by), groups, coverage)

@@ -39,6 +39,7 @@ class Reducing(Core):
             tolerance: The share by which all the drops together may raise the error.
             where: The rows on which the score must hold. The model still learns from all.
         """
+        keep = self._spelt(keep)
         case, design, result = simplify(self._case.where(where), self._design, keep, tolerance)
         simpler = copy(self)
         for name in vars(self):

@@ -68,4 +68,4 @@ class Seeing(Core):
             others: "drop" the other columns and fit afresh, or "average" over those of `rows` rows.
             points: The most cells along an axis of numbers or dates.
         """
-        return boundary(self._case, x, y, models, others, rows, points)
+        return boundary(self._case, self._spelt(x), self._spelt(y), models, others, rows, points)

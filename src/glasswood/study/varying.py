@@ -1,6 +1,6 @@
 """How do columns act, alone and together?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from glasswood.analysis import dependence, interactions
@@ -35,7 +35,8 @@ class Varying(Core):
             method: "local" for accumulated local effects, which suit correlated columns.
             where: SQL text or a Polars expression, to look at some rows only.
         """
-        case = self._case.where(where)
+        case, (column, other) = self._case.where(where), self._spelt([column, other])
+        values = self._spelt(values) if isinstance(values, Mapping) else values
         options = dependence.Options(rows, points, values, average, method)
         if other is None:
             return dependence.dependence(case, column, options)
@@ -59,4 +60,5 @@ class Varying(Core):
             method: "h" for Friedman's H, or "path" for sets of columns along the trees' paths.
             where: SQL text or a Polars expression, to look at some rows only.
         """
+        columns = self._spelt(columns)
         return interactions.interactions(self._case.where(where), columns, rows, points, method)

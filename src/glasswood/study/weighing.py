@@ -42,10 +42,16 @@ class Weighing(Core):
             where: Only the rows that meet this condition, such as "YearMade > 1930".
         """
         case, effort = self._case.where(where), Effort(rows, repeats, on)
+        groups, levels = self._spelt_groups(groups), self._spelt(levels)
         return importance(case, effort, method, groups=groups, apart=apart, levels=levels)
 
     def stability(
         self, refits: int = 5, *, rows: int = ROWS, groups: Groups = True, where: Any = None
     ) -> Stability:
         """Whether the ranking of `importance` repeats with other seeds and other rows."""
-        return stability(self._case.where(where), refits, rows, groups)
+        return stability(self._case.where(where), refits, rows, self._spelt_groups(groups))
+
+    def _spelt_groups(self, groups: Groups) -> Any:
+        if isinstance(groups, Mapping):  # whose keys are titles, not columns
+            return {title: self._spelt(columns) for title, columns in groups.items()}
+        return self._spelt(groups)

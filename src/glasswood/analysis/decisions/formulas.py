@@ -11,8 +11,9 @@ import polars.selectors as cs
 
 from glasswood.analysis.codes import Floats
 from glasswood.data.clauses import as_sql
-from glasswood.data.encoding.sql import check_row_by_row, explained, parse, refusal
+from glasswood.data.encoding.sql import check_row_by_row, explained, parse, refusal, respelt
 from glasswood.errors import unknown_column
+from glasswood.spelling import Speller
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,8 @@ class Formula:
         if callable(given):
             return cls(failure, list(names), given)
         is_text = isinstance(given, str)
-        expression = parse(failure, as_sql(given, names)) if is_text else given
+        sql = respelt(failure, as_sql(given, names), Speller(names)) if is_text else ""
+        expression = parse(failure, sql) if is_text else given
         if not isinstance(expression, pl.Expr):
             raise refusal(failure, "give SQL text, a Polars expression or a function of a frame.")
         meta = expression.meta

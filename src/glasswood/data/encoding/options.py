@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from glasswood.data.encoding.sql import cannot_derive, parse
+from glasswood.data.encoding.sql import cannot_derive, parse, respelt
 from glasswood.errors import InputError, check_count, unknown_column
+from glasswood.spelling import Speller
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,12 @@ class EncodeOptions:
     def unread(self) -> set[str]:
         """The dropped columns that need not even be loaded."""
         return set(self.drop) - self.derived_from - set(self.derive)
+
+    def spelt_as(self, columns: Iterable[str]) -> Self:
+        spelt = Speller([*columns, *self.derive])
+        named = "drop", "categories", "order", "fill", "placeholders"
+        derive = {name: respelt(cannot_derive(name), it, spelt) for name, it in self.derive.items()}
+        return replace(self, derive=derive, **{it: spelt(getattr(self, it)) for it in named})
 
     def without(self, names: Collection[str]) -> Self:
         """For a frame that lacks these columns, such as the target and the `unread` ones."""

@@ -52,6 +52,7 @@ class Schema:
     def fit(
         cls, frame: pl.DataFrame, formats: dict[str, Format], options: EncodeOptions = NO_OPTIONS
     ) -> Self:
+        options = options.spelt_as(frame.columns)
         options.check_names(frame.columns)
         recipe, cleaned = Recipe.fit(frame, formats, options)
         dropped, declared = set(options.drop), set(options.categories)

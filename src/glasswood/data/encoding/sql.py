@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from glasswood.errors import InputError
+from glasswood.spelling import Speller
 
 LONGEST, MOST_OPERATORS = 4_000, 200
 """Polars' time to parse a chain of operators grows with the cube of its length."""
@@ -14,6 +15,7 @@ LONGEST, MOST_OPERATORS = 4_000, 200
 OPERATOR = re.compile(r"(?i)[-+*/%<>=!|&^~:]+|\b(?:and|or|is|not|in|like)\b")
 # Only plain quoting is taken, so that this and Polars cannot disagree on where a quote ends.
 QUOTED = re.compile(r"""(?<![\w&])(?:'[^']*(?<!\\)')+|(?<![\w&])(?:"[^"]*(?<!\\)")+""")
+WORD = re.compile(rf"{QUOTED.pattern}|\w+\b(?!\s*\()")  # a function's name is none
 FOREIGN = re.compile(r"--|/\*|[^\w\s.,()+\-*/%<>=!|&^~:]")
 # Only a query can name a file, and in an expression a query stands right after a bracket.
 QUERY = re.compile(r"(?i)\(\s*(select|with|from|values|table|insert|update|delete|merge)\b")
@@ -50,6 +52,18 @@ def parse(failure: str, sql: str) -> pl.Expr:
         )
     with explained(failure):
         return pl.sql_expr(sql)
+
+
+def respelt(failure: str, sql: str, spelt: Speller) -> str:
+    """With the columns that it reads named as the table names them."""
+    names = {it: spelt(it) for it in parse(failure, sql).meta.root_names()}
+
+    def mended(word: re.Match[str]) -> str:
+        typed = word[0][1:-1].replace('""', '"') if word[0].startswith('"') else word[0]
+        name = names.get(typed, typed)
+        return word[0] if name == typed else '"' + name.replace('"', '""') + '"'
+
+    return WORD.sub(mended, sql)
 
 
 def check_row_by_row(failure: str, expression: pl.Expr, inputs: pl.Schema) -> None:

@@ -19,6 +19,7 @@ from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.sources import Content, starts_with
 from glasswood.data.reading.spellings import BLANKS
 from glasswood.errors import InputError
+from glasswood.spelling import Speller
 
 SEPARATORS = "\t;|,"  # a tie goes to the earlier, which is the less likely to be in a value
 HEAD_BYTES, HEAD_LINES = 1 << 15, 8
@@ -53,7 +54,9 @@ def find_layout(text: Content, name: str, options: ReadOptions, as_text: Collect
     dtypes, gap = plain_types([row[:width] for row in body], width, separator, options.decimal)
     if gap is None and text.find(f"{separator}NA{separator}".encode(), 0, 32 * HEAD_BYTES) >= 0:
         gap = "NA"  # R's spelling is common enough to look ahead for, which saves an attempt
-    for at, column in enumerate(distinct_names(header.names)):
+    names = distinct_names(header.names)
+    as_text = set(Speller(names)(as_text))
+    for at, column in enumerate(names):
         if column in as_text:
             dtypes[at] = pl.String
     named = [number for number, column in enumerate(header.names, start=1) if column]

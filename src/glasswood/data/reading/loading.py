@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +17,10 @@ from glasswood.data.reading.sources import is_path, name_of
 from glasswood.data.reading.spellings import GAPS
 from glasswood.data.reading.table import Table
 from glasswood.errors import DataWarning, InputError, unknown_column
+from glasswood.spelling import Speller
 from glasswood.wording import counted
 
-__all__ = ["Loaded", "is_path", "load", "load_like", "read", "read_value", "survey"]
+__all__ = ["Loaded", "is_path", "load", "load_like", "read", "read_value", "survey", "untyped"]
 
 IS_UNTIDY = pl.first().is_in(GAPS) | (pl.first().str.strip_chars() != pl.first())
 
@@ -86,10 +88,9 @@ def load(
 def survey(
     source: Any, options: ReadOptions, skip: Collection[str] = (), labels: str | None = None
 ) -> Survey:
-    table = open_table(source, options, as_text=options.types)
-    if table.frame.is_empty():
-        raise InputError(f"{name_of(source)} has no rows of data.")
-    columns = table.frame.to_dict()
+    table = source if isinstance(source, Table) else untyped(source, options)
+    columns, spelt = table.frame.to_dict(), Speller(table.frame.columns)
+    skip, options = set(spelt(skip)), replace(options, types=spelt(options.types))
     for name in sorted({*skip, *options.types} - set(columns)):
         raise unknown_column(name, columns)
     typed = infer_all(
@@ -99,6 +100,14 @@ def survey(
         typed[labels] = as_labels(columns[labels], typed[labels], options)
     formats = {name: column.format for name, column in typed.items()}
     return Survey(gather(table, typed, formats), table.decisions, typed)
+
+
+def untyped(source: Any, options: ReadOptions) -> Table:
+    """For a look at the names. `load` can go on from it."""
+    table = open_table(source, options, as_text=options.types)
+    if table.frame.is_empty():
+        raise InputError(f"{name_of(source)} has no rows of data.")
+    return table
 
 
 def load_like(source: Any, formats: Mapping[str, Format], options: ReadOptions) -> Loaded:

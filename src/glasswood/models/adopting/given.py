@@ -17,6 +17,7 @@ from glasswood.models.adopting.readers import Reader
 from glasswood.models.adopting.targets import as_column, check_targets, encode_targets, read_like
 from glasswood.models.learner import Part
 from glasswood.models.model import Model
+from glasswood.spelling import Speller
 from glasswood.wording import counted
 
 
@@ -33,7 +34,8 @@ class Given(NamedTuple):
         if isinstance(y, str):
             if not is_frame(table):
                 raise InputError(f"X has no names, so y cannot be {y!r}. Give y's values.")
-            if y not in (names := names_of(table)):
+            names = names_of(table)
+            if (y := Speller(names)(y)) not in names:
                 raise unknown_column(y, names)
             rest = containers.select(table, [name for name in names if name != y])
             table, y = rest, containers.select(table, [y])
