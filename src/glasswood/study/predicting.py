@@ -59,6 +59,7 @@ class Predicting(Core):
 
     @property
     def classes(self) -> list[Any] | None:
+        """The target's classes, or None for a quantity."""
         return self._case.subject.model(FOREST).classes
 
     def refit(self, using: str = FOREST) -> Model:
