@@ -247,7 +247,7 @@ def test_the_files_of_every_version_still_give_their_answers(file):
 
 def test_the_layout_changes_only_with_the_version():
     assert kept.layout_text() == (kept.CURRENT / "layout.txt").read_text()
-    manual = (Path(__file__).parents[1] / "docs/shipping.md").read_text("utf-8")
+    manual = (Path(__file__).parents[1] / "docs/model-file.md").read_text("utf-8")
     assert " ".join(kept.layout_text().split()) in " ".join(manual.split())
 
 

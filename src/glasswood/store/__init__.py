@@ -1,1 +1,1 @@
-"""The model file, and export to ONNX. docs/shipping.md describes both."""
+"""The model file, and export to ONNX. docs/model-file.md and docs/shipping.md describe them."""
