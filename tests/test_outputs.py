@@ -121,7 +121,7 @@ def test_any_kind_of_driver_can_be_drawn(values, labels):
 def test_the_report_is_offline_and_keeps_users_text_as_text(study, tmp_path):
     html = study.report(tmp_path / "report.html").read_text(encoding="utf-8")
     page = Page(html)
-    assert page.tags.count("svg") == 3 + len(study.contents.drivers) >= 5
+    assert page.tags.count("svg") >= 10
     assert not {"b", "script", "link", "img"} & set(page.tags)
     assert all(link.startswith("#") for link in page.links)
     assert "://" not in html

@@ -12,20 +12,23 @@ from glasswood.analysis.trust.leaks.caveat import Caveat
 from glasswood.data.splitting.design import Design
 from glasswood.data.splitting.windows import Alignment
 from glasswood.errors import InputError, check_count
-from glasswood.models.learner import BASELINE_NAMES, FOREST
+from glasswood.models.learner import BASELINE_NAMES, FOREST, Learner
 from glasswood.results.windows import Backtest
 from glasswood.wording import counted, rounded
 
 BASELINE_COLUMNS = {model: name.replace(" ", "_") for model, name in BASELINE_NAMES.items()}
 
 
-def backtest(case: Case, design: Design, windows: int, align: Alignment | None) -> Backtest:
+def backtest(
+    case: Case, design: Design, windows: int, align: Alignment | None, quick: Learner | None = None
+) -> Backtest:
+    """`quick` stands in for the Case's own learner."""
     clock, metric = design.splitter.clock, loss_name(case.target)
     check_count("windows", windows, least=1 if clock else 2)
     found, caveat = [], Caveat(case)
     for number, split in enumerate(design.repeats(design.open_rows, windows, align), start=1):
-        is_holdout = clock and number == 1 and not (align or design.is_users)
-        judged = judge(caveat.watch(case if is_holdout else Case.of(case.learner, split)))
+        is_holdout = clock and number == 1 and not (align or design.is_users or quick)
+        judged = judge(caveat.watch(case if is_holdout else Case.of(quick or case.learner, split)))
         place = bounds(clock, split.validation) if clock else {"fold": number}
         found.append(place | figures(judged, metric))
     if not found:

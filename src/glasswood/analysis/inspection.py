@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from glasswood.data.reading.dates import may_be_days
-from glasswood.data.reading.formats import Typed
+from glasswood.data.reading.formats import Typed, format_of
 from glasswood.data.reading.loading import survey
 from glasswood.data.reading.options import TYPES, ReadOptions
 from glasswood.data.reading.sources import name_of
@@ -102,3 +102,13 @@ def grouped(decisions: dict[str, list[str]]) -> list[str]:
         for decision in taken:
             columns[decision].append(name)
     return [f"{listing(names, most=6)}: {decision}." for decision, names in columns.items()]
+
+
+def columns_of(frame: pl.DataFrame, most: int) -> Overview:
+    """Of the first columns of a table that has been read already."""
+    described = [describe(Typed(it, format_of(it))) for it in frame[:, :most]]
+    first = f" These are the first {most}." * (frame.width > most)
+    return Overview(
+        table=pl.DataFrame(described).with_columns(decisions=pl.lit("")),
+        headline=f"The model reads {counted(frame.width, 'column')}.{first}",
+    )

@@ -116,8 +116,8 @@ def scores(
     sets = {**sets, lead: forest, **{BASELINE_NAMES[name]: it for name, it in baselines.items()}}
     rows = [{"set": name, **figures(target, judged, scorers)} for name, judged in sets.items()]
     is_large_enough, on_size = verdicts.on_the_size(target, forest, lead)
-    doubts = verdicts.on_new_classes(case) + verdicts.on_the_baselines(case, forest, baselines)
-    notes = [*doubts, on_size, *notes]
+    doubts = verdicts.on_the_baselines(case, forest, baselines)
+    notes = [*verdicts.on_new_classes(case), *doubts, on_size, *notes]
     if grouped := case.subject.baselines.get(GROUP_MEAN):
         notes.append(f"The group baseline is {grouped.description}.")
     if target.is_log:
@@ -137,6 +137,7 @@ def scores(
         lead=lead,
         is_share=target.classes is not None,
         is_large_enough=is_large_enough,
+        doubts=tuple(doubts),
         confusion=confusion(case, forest, where),
         find_fit=partial(fit, target, forest, where),
         find_discrimination=partial(discrimination, target, forest, where),

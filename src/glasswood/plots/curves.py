@@ -40,6 +40,7 @@ def draw_curves(
     band: Floats | None = None,
     *,
     is_share: bool,
+    span: Sequence[float] = (),
 ) -> Axes:
     """Values that would spoil the scale stand beside the axis. `band` is the raw average's."""
     with canvas(ax, height=3.9 if ruler.is_measured else 4.9) as ax:
@@ -49,7 +50,7 @@ def draw_curves(
             key += draw_curve(ax, places, ruler, curve, colour)
         if band is not None:
             key.append((draw_band(ax, places, is_joined, band), RAW_LABEL))
-        fit_heights(ax, curves, band, is_share=is_share)
+        fit_heights(ax, curves, [*span, *(() if band is None else band[1])], is_share=is_share)
         key.append((draw_strip(ax, places, is_joined, ruler.shares), "Where the rows lie"))
         explain(ax, key)
         ax.yaxis.set_major_formatter(tick_format(is_share=is_share))
@@ -83,10 +84,10 @@ def draw_band(ax: Axes, places: Floats, is_joined: NDArray[np.bool_], band: Floa
     return line if is_joined.any() else dots
 
 
-def fit_heights(ax: Axes, curves: Sequence[Curve], band: Floats | None, *, is_share: bool) -> None:
+def fit_heights(ax: Axes, curves: Sequence[Curve], others: list[float], *, is_share: bool) -> None:
     """To the curves and the bulk of the lines, with room for the strip below."""
     bulks = [np.quantile(it.lines, [0.05, 0.95], axis=0) for it in curves if len(it.lines)]
-    parts: list[Any] = [*(it.heights for it in curves), *bulks, [] if band is None else band[1]]
+    parts: list[Any] = [*(it.heights for it in curves), *bulks, others]
     heights = np.concatenate(parts, axis=None)
     low, high = ax.yaxis.get_major_locator().nonsingular(np.nanmin(heights), np.nanmax(heights))
     ax.set_ylim(low - (0.07 + 1.3 * STRIP) * (high - low), high + 0.07 * (high - low))

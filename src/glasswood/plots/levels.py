@@ -20,6 +20,7 @@ def draw_levels(
     heights: Floats,
     band: Floats,
     axis_label: str,
+    span: Sequence[float],
     *,
     is_share: bool,
 ) -> Axes:
@@ -32,6 +33,7 @@ def draw_levels(
     with canvas(ax, height=1.2 + row_height * len(names), width=7) as ax:
         bars = ax.barh(places, heights, 0.68, color=ACCENT, alpha=0.55)
         (dots,) = ax.plot(middle, places, "o", color=RAW, mfc="white", ms=5, mew=1.3, zorder=3)
+        ax.update_datalim([(end, 0) for end in span])
         ax.margins(x=0.08)
         ax.set_xlim(ax.get_xlim())  # a rare level's wide bounds may run off the chart
         ax.hlines(places, low, high, color=RAW, lw=1.3)

@@ -1,24 +1,39 @@
 """The report's page."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from importlib.metadata import version
 
 from jinja2 import PackageLoader
 
-from glasswood.results.result import TEMPLATES, Result
-from glasswood.results.scores import Scores
+from glasswood.forest.threads import in_order
+from glasswood.report.brief import Brief
+from glasswood.report.exhibits import for_readers
+from glasswood.report.sections import SECTIONS
+from glasswood.results.result import TEMPLATES
 
 PAGES = TEMPLATES.overlay(loader=PackageLoader("glasswood.report"))
 
 
-class Report(NamedTuple):
-    title: str
-    summary: str  # what was fitted, on what
-    data_notes: Sequence[str]
-    score: Scores
-    splits: Result | None
-    importance: Result
-    drivers: dict[str, Result]  # the dependence on each leading column
+def to_html(brief: Brief) -> str:
+    """One thread works out the next sections while this one draws."""
+    found = in_order(lambda section: list(section.exhibits(brief)), SECTIONS, n_threads=1)
+    shown = [
+        (section, [(it, it.to_html()) for it in exhibits])
+        for section, exhibits in zip(SECTIONS, found, strict=True)
+        if exhibits
+    ]
+    return PAGES.get_template("report.html").render(
+        brief=brief,
+        contents=brief.contents,
+        target=brief.case.target.name,
+        reasons=for_readers(brief.contents.verdict.reasons),
+        sections=shown,
+        settings=settings(brief),
+    )
 
-    def to_html(self, extras: Mapping[str, Result]) -> str:
-        return PAGES.get_template("report.html").render(report=self, extras=extras)
+
+def settings(brief: Brief) -> dict[str, object]:
+    case = brief.case
+    found: dict[str, object] = {"Target": case.target.name, "Tested on": case.held_out}
+    if brief.design:
+        found |= {"Trees": case.forest.n_trees, "Fewest rows in a leaf": case.fitted.leaf_size}
+    return found | {"Seed": case.subject.seed, "Glasswood": version("glasswood")}

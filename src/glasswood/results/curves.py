@@ -1,6 +1,7 @@
 """Predictions along one column."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Floats: TypeAlias = NDArray[np.float64]
-Lines: TypeAlias = Literal["shifted", "centred", "plain"]
+Lines: TypeAlias = Literal["shifted", "centred", "plain", "none"]
 
 MOST_CURVES = 6
 MOST_LINES = 80
@@ -51,8 +52,20 @@ class Curves(Result):
     def row_lines(self) -> Floats:
         """(rows, values)"""
 
-    def plot(self, ax: "Axes | None" = None, *, lines: Lines = "shifted") -> "Axes":
-        """Rows' lines are "shifted" to the curve's level, "centred" on one value, or "plain"."""
+    @property
+    def heights(self) -> Floats:
+        """All that the chart must reach, single rows' lines aside."""
+        if self.curves.shape[1] > 2:
+            return self.curves.ravel()
+        return np.r_[self.curves[:, self.output], self.band[1]]
+
+    def plot(
+        self, ax: "Axes | None" = None, *, lines: Lines = "shifted", span: Sequence[float] = ()
+    ) -> "Axes":
+        """Rows' lines are "shifted" to the curve's level, "centred", "plain" or "none".
+
+        The axis of predictions takes in `span`, so that several charts can share a scale.
+        """
         from glasswood.plots.curves import Curve, draw_curves
         from glasswood.plots.levels import draw_levels
 
@@ -62,13 +75,15 @@ class Curves(Result):
             liveliest = np.sort(np.argsort(-np.ptp(self.curves, axis=0))[:MOST_CURVES]).tolist()
             curves = [Curve(as_typed(self.classes[at]), self.curves[:, at]) for at in liveliest]
             axis_label = f"Predicted chance of each {self.quantity}"
-            return draw_curves(ax, ruler, curves, axis_label, is_share=True)
+            return draw_curves(ax, ruler, curves, axis_label, is_share=True, span=span)
         heights, band, own = self.curves[:, self.output], self.band, some_of(self.row_lines)
         name, axis_label = f"Model ({self.curve_label})", self.quantity
         axis_label = f"C{axis_label[1:]}" if is_share else axis_label
-        if lines == "shifted" and not ruler.is_measured:
-            return draw_levels(ax, ruler, name, heights, band, axis_label, is_share=is_share)
-        if lines == "shifted":
+        if lines in ("shifted", "none") and not ruler.is_measured:
+            return draw_levels(ax, ruler, name, heights, band, axis_label, span, is_share=is_share)
+        if lines == "none":
+            own = own[:0]
+        elif lines == "shifted":
             own = self._shifted(own, heights)
         elif lines == "centred":
             at = ruler.reference
@@ -77,7 +92,7 @@ class Curves(Result):
         curve = Curve(
             name, heights, own, "Single rows" + ", shifted to its level" * (lines == "shifted")
         )
-        return draw_curves(ax, ruler, [curve], axis_label, band, is_share=is_share)
+        return draw_curves(ax, ruler, [curve], axis_label, band, is_share=is_share, span=span)
 
     def _shifted(self, lines: Floats, heights: Floats) -> Floats:
         """So that their differences in height do not hide those in shape."""

@@ -44,6 +44,7 @@ class Scores(Result):
     """For each `set` of rows, some metrics and their standard errors, as in `mae` and `mae_se`."""
 
     is_large_enough: bool  # whether enough rows were held out to trust their score
+    doubts: tuple[str, ...]  # the notes that question its lead over the baselines
     confusion: Confusion | None  # for classes
     lead: str  # the set to go by
     metric: str  # the column that is drawn

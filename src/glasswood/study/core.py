@@ -25,6 +25,7 @@ from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.keys import named_keys
 from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
 from glasswood.models.options import ModelOptions, check_trend, learner_for
+from glasswood.report.calls import call_of
 from glasswood.results.result import Result
 from glasswood.spelling import Speller
 from glasswood.wording import printable
@@ -43,6 +44,7 @@ class Core:
     _design: Design = OWN_FIT_ONLY
     _trials: Result | None = None
     _name: str | None = None
+    _call = ""  # that made it, as Python
 
     def __init_subclass__(cls) -> None:
         for name, member in list(vars(cls).items()):
@@ -97,6 +99,8 @@ class Core:
         self._name = Path(data).name if is_path(data) else None
         sources = data, splitting.future, *splitting.tables.values(), *dataset.intake.joins.paths
         self._files = files_among(sources)
+        told = roles._asdict() | {"join": join, "known": known, "seed": seed} | options
+        self._call = call_of(Core.__init__, "gw.Study", {"data": data, **told})
 
     @classmethod
     def from_model(
@@ -128,6 +132,9 @@ class Core:
         study._spelt = Speller([*case.schema.names, case.target.name])
         study._case = case.knowing(study._spelt(known))
         study._files = files_among([adopted.valid.path, adopted.train and adopted.train.path])
+        given = {"fitted": fitted, "X_valid": X_valid, "y_valid": y_valid, "train": train}
+        told = {"log_target": log_target, "known": known, "seed": seed}
+        study._call = call_of(cls.from_model, "gw.Study.from_model", given | told)
         return study
 
     @cached_property

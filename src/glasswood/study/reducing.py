@@ -10,6 +10,7 @@ from glasswood.analysis.redundancy import redundancy
 from glasswood.analysis.simplify import simplify
 from glasswood.analysis.summary import notes_on
 from glasswood.errors import InputError
+from glasswood.report.calls import call_of
 from glasswood.results.redundancy import Redundancy, Simplification
 from glasswood.study.core import Core
 
@@ -46,6 +47,8 @@ class Reducing(Core):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(simpler, name)
         simpler._case, simpler._design = case, design
+        asked = {"keep": keep, "tolerance": tolerance, "where": where}
+        simpler._call = call_of(self.simplify, f"{self._call}.simplify", asked)
         simpler._simplifications = steps = *self._simplifications, result
         simpler.notes = [*notes_on(case, self._trials), *(it.summary for it in steps)]
         return simpler

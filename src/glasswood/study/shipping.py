@@ -1,18 +1,23 @@
 """Files to hand on."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.summary import summary
 from glasswood.analysis.trust.drift.familiarity import watchful_model
+from glasswood.analysis.trust.verdict import verdict
+from glasswood.estimators.parameters import check_flag
 from glasswood.files import check_destination, whole_file
 from glasswood.models.adopting.borrowed import Borrowed
 from glasswood.models.lacking import Lacking, refusing_by_name
 from glasswood.models.model import Model
-from glasswood.report.page import Report
+from glasswood.report.brief import Brief, Contents
+from glasswood.report.calls import call_of
+from glasswood.report.page import to_html
 from glasswood.results.result import Result
 from glasswood.store import saving
 from glasswood.study.checking import Checking
@@ -30,8 +35,6 @@ from glasswood.study.weighing import Weighing
 
 if TYPE_CHECKING:
     from onnx import ModelProto
-
-DRIVERS_IN_REPORT = 4
 
 
 class Shipping(
@@ -52,14 +55,33 @@ class Shipping(
         self,
         path: str | os.PathLike[str] = "report.html",
         extras: Mapping[str, Result] | None = None,
+        *,
+        levers: Collection[str] | Mapping[str, Any] | None = None,
+        rows: bool = True,
+        command: str | None = None,
     ) -> Path:
-        """Write the score, the importances and the main drivers as one offline HTML file.
+        """Write the whole analysis as one offline HTML file.
 
-        `extras` are further Results to show after the score, such as a back-test, by heading.
+        Args:
+            extras: Further Results to show among the tests, by heading.
+            levers: The columns that can be changed, as `levers` takes them.
+            rows: False leaves out the real rows, and values that would single one out.
+            command: What the report gives as the way to make it again. By default, Python.
         """
         destination = Path(path).expanduser()
         check_destination(destination, self._files)
-        page = self.contents.to_html(extras or {})
+        asked = {"path": destination.name, "levers": levers, "rows": check_flag("rows", rows)}
+        call = call_of(self.report, "study.report", asked)
+        brief = Brief(
+            case=self._case,
+            design=None if isinstance(self._case, AdoptedCase) else self._design,
+            contents=self.contents,
+            extras=extras or {},
+            levers=self.levers(levers) if levers else None,
+            shows_rows=rows,
+            command=command or f"study = {self._call}\n{call}",
+        )
+        page = to_html(brief)
         with whole_file(destination) as draft:
             draft.write_text(page, encoding="utf-8")
         return destination
@@ -86,15 +108,14 @@ class Shipping(
         return watchful_model(self._case)
 
     @cached_property
-    def contents(self) -> Report:
-        """The Results that the report shows."""
-        ranking = self.importance()
-        return Report(
-            title=f"What drives {self._case.target.name}",
+    def contents(self) -> Contents:
+        """The report's opening: its `verdict`, `score`, `findings` and `importance`."""
+        score, findings = self.score(), self.findings()
+        return Contents(
             summary=summary(self._case, self._name),
             data_notes=self.notes,
-            score=self.score(),
-            splits=self.splits() if self._case.time else None,
-            importance=ranking,
-            drivers={name: self.dependence(name) for name in ranking.leaders[:DRIVERS_IN_REPORT]},
+            verdict=verdict(self._case, score, findings),
+            score=score,
+            findings=findings,
+            importance=self.importance(),
         )

@@ -1,0 +1,100 @@
+"""Should the model be relied on?"""
+
+from typing import Any
+
+from glasswood.analysis.case import Case
+from glasswood.analysis.phrases import series
+from glasswood.analysis.trust.finding import Finding
+from glasswood.analysis.trust.gathering import opening
+from glasswood.analysis.verdicts import FEWEST_JUDGED
+from glasswood.models.learner import BASELINE_NAMES, GROUP_MEAN
+from glasswood.results.findings import Findings
+from glasswood.results.scores import Scores
+from glasswood.results.verdict import Verdict
+from glasswood.wording import counted, percent, rounded
+
+MISLEADING = {
+    "structural-zeros",
+    "placeholder-target",
+    "duplicate-rows",
+    "shared-entities",
+    "undeclared-time",
+}
+"""Besides leaks, the findings that make the score itself untrue."""
+
+COSTLY = 0.1
+LITTLE_EXPLAINED = 0.3
+
+
+def verdict(case: Case, scores: Scores, findings: Findings) -> Verdict:
+    sets = {row["set"]: row for row in scores.table.iter_rows(named=True)}
+    own = sets[scores.lead]
+    baselines = {it: sets[name] for it, name in BASELINE_NAMES.items() if name in sets}
+    faults, cautions = weigh_findings(findings)
+    faults += scores.doubts
+    if own["rows"] < FEWEST_JUDGED:
+        faults.append(f"It was tested on only {counted(own['rows'], 'row')}, too few to judge by.")
+    elif not scores.is_large_enough:
+        cautions.append("The test is too small, or too uneven, to measure the error closely.")
+    if not baselines:
+        cautions.append("Without the training rows, there is no baseline to compare it with.")
+    if 0 <= (share := own.get("r2") or 1) < LITTLE_EXPLAINED:
+        cautions.append(
+            f"It explains only {percent(share)} of the variation in {case.target.name}, so it is "
+            "a guide to averages, not to single cases."
+        )
+    performance, figures = in_figures(case, own, baselines)
+    if faults:
+        advice = "Do not rely on this model as it stands."
+        return Verdict("no", advice, performance, (*faults, *cautions), figures)
+    if cautions:
+        return Verdict("with care", "Use this model with care.", performance, (*cautions,), figures)
+    reason = "Its lead over the baseline is more than chance, and no check found a serious fault."
+    advice = "This model can be relied on, for rows like those that it was tested on."
+    return Verdict("yes", advice, performance, (reason,), figures)
+
+
+def weigh_findings(findings: Findings) -> tuple[list[str], list[str]]:
+    """Reasons not to rely on the model, and reasons for care."""
+    faults, cautions = [], []
+    leaky = findings.table.filter(findings.table["code"].str.starts_with("leak-"))["column"]
+    if len(leaky):
+        names = series(leaky.unique(maintain_order=True), most=4)
+        faults.append(f"{names} may give the answer away, which would make the score too good.")
+    for _, code, column, sentence, step, cost in findings.entries:
+        said = opening(Finding(code, (column or "",), sentence, step, cost))
+        is_costly = (cost or 0) >= COSTLY
+        if code == "structural-zeros" or (code in MISLEADING and is_costly):
+            faults.append(f"The score is misleading. {said}")
+        elif is_costly and not code.startswith("leak-"):
+            cautions.append(said)
+    return faults, cautions
+
+
+def in_figures(
+    case: Case, own: dict[str, Any], baselines: dict[str, dict[str, Any]]
+) -> tuple[str, dict[str, str]]:
+    """Beside the baseline that does best by the measure that is quoted."""
+    is_quantity, name = case.target.classes is None, case.target.name
+
+    def error(row: dict[str, Any]) -> float:
+        return float(row["mae"] if is_quantity else 1 - row["accuracy"])
+
+    def quoted(row: dict[str, Any]) -> str:
+        return rounded(row["mae"]) if is_quantity else percent(row["accuracy"])
+
+    title, feat = "Right", f"gets {name} right {quoted(own)} of the time"
+    if is_quantity:
+        title, feat = "Average miss", f"misses {name} by {quoted(own)} on average"
+    said = f"On {counted(own['rows'], 'row')} that it had not seen, the model {feat}."
+    figures = {title: quoted(own)}
+    if baselines:
+        key = min(baselines, key=lambda it: error(baselines[it]))
+        rival, rule = baselines[key], case.subject.baselines[key].description
+        outcome = f"misses by {quoted(rival)}" if is_quantity else f"gets {quoted(rival)} right"
+        way = "A simple rule" if key == GROUP_MEAN else "One guess for every row"
+        said += f" {way} ({rule}) {outcome}."
+        figures["Baseline"] = quoted(rival)
+        gain = 1 - error(own) / error(rival) if error(rival) else 0
+        figures["Less error than the baseline"] = percent(gain) if gain > 0 else "none"
+    return said, figures

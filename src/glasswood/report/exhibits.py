@@ -1,0 +1,73 @@
+"""A Result as a client is shown it: under a heading, with its method folded away."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import polars as pl
+
+from glasswood.results.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_ROWS = 60
+SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
+FOR_PYTHON = re.compile(
+    r" \.(table|rows|rules|data)\b|\b[a-z_]+\((column, other)?\)|most_levels|The table holds"
+    r"|\b(label|placeholders|using|train)="
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Exhibit(Result):
+    heading: str
+    method: tuple[str, ...]  # the notes that are folded away
+    draw: "Callable[[Axes | None], Axes] | None"
+    labels: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, heading: str, result: Result, n_open: int = 0, most: int = MOST_ROWS, **style: Any
+    ) -> Self:
+        """The notes before `n_open` stay in sight. `style` is for the Result's plot."""
+        shown, notes = result.shown, result.notes
+        cut = [f"The table has the first {most} of {len(shown):,} lines."] * (len(shown) > most)
+        return cls(
+            heading=heading,
+            table=shown.head(most).with_columns(in_words(shown.head(most))),
+            headline=result.headline,
+            notes=for_readers(notes[:n_open]),
+            method=for_readers([*notes[n_open:], *cut]),
+            draw=partial(result.plot, **style) if result.has_chart else None,
+            labels=result.label_columns,
+        )
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.labels
+
+    @property
+    def has_chart(self) -> bool:
+        return self.draw is not None
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        assert self.draw is not None
+        return self.draw(ax)
+
+
+def in_words(table: pl.DataFrame) -> list[pl.Series]:
+    """Flags of our own. A column called value holds the user's."""
+    flags = table.select(pl.selectors.boolean() - pl.selectors.matches("^(value|class)$"))
+    return [it.replace_strict({True: "yes", False: "no"}, return_dtype=pl.String) for it in flags]
+
+
+def for_readers(notes: Iterable[str]) -> tuple[str, ...]:
+    """Less the sentences that are of use only at a Python prompt."""
+    kept = (
+        " ".join(it for it in SENTENCE_END.split(note) if not FOR_PYTHON.search(it))
+        for note in notes
+    )
+    return tuple(filter(None, kept))

@@ -1,0 +1,122 @@
+"""Which Results each section shows. A section with none is left out."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from glasswood.analysis import dependence, predictability, reliability
+from glasswood.analysis.confidence import confidence
+from glasswood.analysis.examples import examples
+from glasswood.analysis.inspection import columns_of
+from glasswood.analysis.interactions import interactions
+from glasswood.analysis.redundancy import redundancy
+from glasswood.analysis.sketches import quick_backtest, quick_simplification
+from glasswood.analysis.splits import splits
+from glasswood.analysis.tree import small_tree
+from glasswood.analysis.trust.drift import drift
+from glasswood.analysis.verdicts import FEWEST_JUDGED
+from glasswood.data.encoding.measures import MOST_LEVELS
+from glasswood.report.brief import Brief
+from glasswood.report.exhibits import Exhibit
+
+DRIVERS, PAIRED = 4, 6
+COVERAGE = 0.9
+ROWS_COMPARED = 1_000
+MOST_SIMPLIFIED, MOST_LISTED = 200, 200
+"""Columns."""
+
+
+class Section(NamedTuple):
+    id: str
+    title: str
+    exhibits: Callable[[Brief], Iterator[Exhibit]]
+
+
+def testing(brief: Brief) -> Iterator[Exhibit]:
+    case, design, score = brief.case, brief.design, brief.contents.score
+    if design and case.time:
+        yield Exhibit.of("The split", splits(design, case.target))
+    yield Exhibit.of("The error, beside the baselines", score)
+    for heading, result in brief.extras.items():
+        yield Exhibit.of(heading, result)
+    if design and case.time and not design.is_users:
+        yield Exhibit.of("Other periods", quick_backtest(case, design), n_open=1)
+    if score.confusion:
+        yield Exhibit.of("Which classes are confused", score.confusion)
+        if design and case.calibrated.calibration:
+            chances = reliability.reliability(case, case.calibrated)
+            yield Exhibit.of("Whether its chances come true", chances)
+
+
+def importance(brief: Brief) -> Iterator[Exhibit]:
+    yield Exhibit.of("", brief.contents.importance)
+
+
+def drivers(brief: Brief) -> Iterator[Exhibit]:
+    case, leaders = brief.case, brief.contents.importance.leaders
+    curves = {it: dependence.dependence(case, it, dependence.Options()) for it in leaders[:DRIVERS]}
+    heights = np.concatenate([[], *(it.heights for it in curves.values())])
+    if not all(it.ruler.is_measured for it in curves.values()):
+        heights = np.append(heights, 0)  # where bars start
+    for name, curve in curves.items():
+        span = np.nanmin(heights), np.nanmax(heights)
+        yield Exhibit.of(name, curve, n_open=-1, lines="none", span=span)
+    if len(leaders) > 1:
+        pairs = interactions(case, leaders[:PAIRED], None, None, "h")
+        yield Exhibit.of("Columns that act together", pairs)
+
+
+def levers(brief: Brief) -> Iterator[Exhibit]:
+    if brief.levers:
+        yield Exhibit.of("", brief.levers, n_open=len(brief.levers.notes))
+
+
+def failures(brief: Brief) -> Iterator[Exhibit]:
+    case, leaders = brief.case, brief.contents.importance.leaders
+    if case.validation.rows.size < FEWEST_JUDGED:
+        return
+    worst = confidence(case, None, None, COVERAGE)
+    if len(worst.table) > 1 or not leaders:
+        yield Exhibit.of("The hardest segments", worst)
+    if leaders:
+        yield Exhibit.of(f"By {leaders[0]}", confidence(case, leaders[0], 8, COVERAGE))
+    if "covered" in worst.overall:
+        held = reliability.coverage(case, case.calibrated, COVERAGE)
+        yield Exhibit.of("Whether its ranges hold", held, n_open=-1)
+
+
+def predictions(brief: Brief) -> Iterator[Exhibit]:
+    if brief.shows_rows:
+        yield from (Exhibit.of(*it) for it in examples(brief.case).items())
+
+
+def change(brief: Brief) -> Iterator[Exhibit]:
+    """Rows that were held out by chance cannot have drifted."""
+    case = brief.case
+    if case.has_training and not case.is_split_at_random:
+        yield Exhibit.of("", drift(case, None))
+
+
+def appendix(brief: Brief) -> Iterator[Exhibit]:
+    case, design, n_columns = brief.case, brief.design, len(brief.case.schema.columns)
+    columns = columns_of(case.usual.frame, MOST_LISTED)
+    yield Exhibit.of("The columns", columns, most=MOST_LISTED)
+    if n_columns > 2 and case.usual.rows.size >= predictability.FEWEST_ROWS:
+        yield Exhibit.of("Columns that say the same thing", redundancy(case, 0.9, ROWS_COMPARED))
+    if design:
+        yield Exhibit.of("A small tree", small_tree(case, 3, None, MOST_LEVELS))
+    if design and 1 < n_columns <= MOST_SIMPLIFIED and case.training.rows.size >= FEWEST_JUDGED:
+        yield Exhibit.of("A simpler model", quick_simplification(case, design), n_open=1)
+
+
+SECTIONS = (
+    Section("testing", "How it was tested", testing),
+    Section("importance", "What matters", importance),
+    Section("drivers", "How each driver acts", drivers),
+    Section("levers", "Levers", levers),
+    Section("failures", "Where it fails", failures),
+    Section("predictions", "Predictions explained", predictions),
+    Section("drift", "Drift", change),
+    Section("appendix", "Appendix", appendix),
+)
