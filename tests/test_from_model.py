@@ -542,7 +542,7 @@ def test_the_report_speaks_of_the_model(tmp_path):
     study = from_model(pipeline(Ridge()).fit(X, y), X_valid, y_valid, train=(X, y))
     page = study.report(tmp_path / "report.html").read_text("utf-8")
     assert "size matters most" in page
-    assert "forest" not in re.sub(r'"data:[^"]*"', "", page)
+    assert not re.search("(?i)(the|random) forest", page)
 
 
 def test_the_tree_shown_is_the_models_own():

@@ -42,11 +42,15 @@ def testing(brief: Brief) -> Iterator[Exhibit]:
         yield Exhibit.of(heading, result)
     if design and case.time and not design.is_users:
         yield Exhibit.of("Other periods", quick_backtest(case, design), n_open=1)
-    if score.confusion:
-        yield Exhibit.of("Which classes are confused", score.confusion)
-        if design and case.calibrated.calibration:
-            chances = reliability.reliability(case, case.calibrated)
-            yield Exhibit.of("Whether its chances come true", chances)
+    views = {
+        "Actual against predicted": score.fit,
+        "Which classes are confused": score.confusion,
+        "How well classes are told apart": score.discrimination,
+    }
+    yield from (Exhibit.of(heading, view) for heading, view in views.items() if view)
+    if score.confusion and design and case.calibrated.calibration:
+        chances = reliability.reliability(case, case.calibrated)
+        yield Exhibit.of("Whether its chances come true", chances)
 
 
 def importance(brief: Brief) -> Iterator[Exhibit]:

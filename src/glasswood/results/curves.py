@@ -57,7 +57,7 @@ class Curves(Result):
         """All that the chart must reach, single rows' lines aside."""
         if self.curves.shape[1] > 2:
             return self.curves.ravel()
-        return np.r_[self.curves[:, self.output], self.band[1]]
+        return np.append(self.curves[:, self.output], self.band[1])
 
     def plot(
         self, ax: "Axes | None" = None, *, lines: Lines = "shifted", span: Sequence[float] = ()
