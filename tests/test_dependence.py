@@ -90,6 +90,32 @@ def test_two_columns_are_set_together_and_derived_ones_follow(derive, other):
         assert mean == pytest.approx(predicted.mean())
 
 
+RENTS = pl.DataFrame({"region": ["North", "South", "East", "West"], "rent": [4.0, 1, 2, 3]})
+
+
+@pytest.mark.parametrize("is_adopted", [False, True])
+@pytest.mark.parametrize(
+    ("options", "follower"),
+    [
+        ({"join": RENTS}, "'rent'"),
+        ({"join": RENTS, "derive": {"burden": "rent * size"}, "drop": "rent"}, "'burden'"),
+        ({"time": "sold", "history": "region", "trial": False}, "'price earlier (last)'"),
+    ],
+)
+def test_joined_and_history_columns_follow_their_key(options, follower, is_adopted):
+    table = SALES[:300].sort("sold")
+    rows, later = table[:240], table[240:]
+    study = on_all(rows, validation=later, **options)
+    if is_adopted:
+        study = gw.Study.from_model(study.model, rows, "price")
+    result = study.dependence("region")
+    for value, mean, _ in result.table.iter_rows():
+        assert mean == pytest.approx(study.predict(given(rows, region=value)).mean())
+    assert result.notes[0].startswith(follower)
+    for value, size, mean, _ in study.dependence("region", "size", points=2).table.iter_rows():
+        assert mean == pytest.approx(study.predict(given(rows, region=value, size=size)).mean())
+
+
 @pytest.mark.parametrize("has_training", [True, False])
 @pytest.mark.parametrize(
     "model",

@@ -143,18 +143,13 @@ def test_dependence_moves_derived_columns_with_their_source():
     derive = {"area": "size * size", "big": "area > 900", "mixed": "size + EXTRACT(day FROM sold)"}
     options = {"one_hot": 9, "fill_median": True, "categories": "code", "drop": "sold"}
     study = gw.Study(table, "price", validation=table, n_estimators=5, derive=derive, **options)
-    schema, frame = study._case.schema, study._case.training.frame
-    for name in "region", "code", "big", "size":
+    for name in "region", "code", "size":
         result = study.dependence(name, rows=400, points=4)
         assert result.table["value"].has_nulls() == (name != "code")
         for value, mean in result.table["value", "mean"].iter_rows():
-            changed = frame.with_columns(pl.lit(value, frame[name].dtype).alias(name))
-            if name == "size":
-                area = pl.col("size") ** 2
-                changed = changed.with_columns(area=area, big=area > 900)
-            assert mean == pytest.approx(study._case.predict(schema.features(changed)).mean())
-    assert "'area' and 'big' changed too" in result.notes[0]
-    assert "'mixed' stayed fixed" in result.notes[1]
+            changed = table.with_columns(pl.lit(value, table[name].dtype).alias(name))
+            assert mean == pytest.approx(study.predict(changed).mean())
+    assert "'area', 'big' and 'mixed' changed too" in result.notes[0]
 
 
 def test_a_derived_column_may_not_replace_a_real_one():

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from glasswood.analysis.altering import on_followers, with_values
 from glasswood.analysis.axes import make_axis
 from glasswood.analysis.case import Case
 from glasswood.analysis.phrases import score_in_words, series
-from glasswood.analysis.setting import followers, with_values
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count, listing
 from glasswood.estimators.parameters import check_choice
@@ -97,7 +97,7 @@ def predict_cells(
     means = np.empty((len(predictors), len(ys), len(xs), case.target.n_outputs))
     for line in range(len(ys)):
         values = {xs.name: across, ys.name: ys.new_from_index(line, len(rows))}
-        features = with_values(case.schema, case.training, rows, values)
+        features = with_values(case, rows, values)
         for mean, predictor in zip(means, predictors, strict=True):
             predicted = case.target.in_own_units(predictor.predict(features))
             mean[line] = predicted.reshape(len(xs), len(chosen), -1).mean(axis=1)
@@ -154,9 +154,7 @@ def averaging_notes(case: Case, x: str, y: str, n_rows: int) -> list[str]:
         f"Each cell is a mean over {counted(n_rows, 'training row')}, which take its {x} and {y} "
         "and keep their other values. So a dot may differ from its cell and yet be predicted well."
     ]
-    if derived := [step.name for step in followers(case.schema, x, y).following]:
-        notes.append(f"Derived from these, {listing(derived)} changed too.")
-    return notes
+    return notes + on_followers(case, [x, y])
 
 
 def on_dots(places: NDArray[np.float64]) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 import numpy as np
 import polars as pl
 
+from glasswood.analysis.altering import on_followers
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers, outcomes_of, spread_of
 from glasswood.analysis.dependence.asking import dials_for
@@ -14,7 +15,6 @@ from glasswood.analysis.dependence.local import accumulated, on_scale_only
 from glasswood.analysis.dependence.sweeping import Average, Swept, sweep, without_residue
 from glasswood.analysis.dependence.views import Dependence, tabulate
 from glasswood.analysis.dependence.words import Speaker, capital, usual_rows
-from glasswood.analysis.setting import notes_on_followers
 from glasswood.errors import InputError, check_count
 from glasswood.estimators.parameters import check_choice
 from glasswood.results.curves import MOST_CURVES
@@ -129,10 +129,9 @@ def local_note(case: Case, rows: int) -> str:
 
 
 def notes_on(case: Case, dials: Sequence[Dial]) -> list[str]:
-    subject = " or ".join(dial.name for dial in dials)
     names = [name for dial in dials for name in dial.settings]
     notes = [note for dial in dials for note in dial.notes]
-    return notes + notes_on_followers(case.schema, subject, *names)
+    return notes + on_followers(case, names)
 
 
 def speaker_for(case: Case, heights: Floats, surveyed: Numbers, average: Average) -> Speaker:

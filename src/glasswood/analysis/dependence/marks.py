@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
+from glasswood.analysis.altering import followers
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Numbers
 from glasswood.analysis.nodes import Node, Sample, walk
-from glasswood.analysis.setting import followers
 from glasswood.analysis.tree import many_levelled, readable
 from glasswood.data.target import Target
 from glasswood.estimators.trees import DecisionTreeClassifier
@@ -33,8 +33,7 @@ def marks_of(
     """For each group of these usual rows; None where no short rule is mostly right."""
     if not groups.any():
         return [None]
-    following = (step.name for step in followers(case.schema, *without).following)
-    barred = {*without, *following, *many_levelled(case.schema)}
+    barred = {*without, *followers(case, without), *many_levelled(case.schema)}
     frame = case.usual.frame[rows]
     features = readable(case.schema, case.usual.features[rows], barred)
     return [

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from glasswood.analysis.altering import as_grids, with_values
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.dependence.dials import Dial
-from glasswood.analysis.setting import as_grids, with_values
 from glasswood.errors import InputError
 from glasswood.forest.threads import pieces
 from glasswood.progress import tracked
@@ -39,7 +39,7 @@ def sweep(case: Case, dials: Sequence[Dial], rows: Numbers) -> Swept:
         )
     if len(rows) > room:
         rows = case.random().permutation(rows)  # so that the first are a fair sample
-    grids = as_grids(case.schema, *(dial.settings for dial in dials))
+    grids = as_grids(case, *(dial.settings for dial in dials))
     features, probe = case.usual.features, case.probe
     blocks = pieces(len(rows), min(room, MOST_CELLS // features.shape[1] + 1))
     total, kept = np.zeros(shape), []
@@ -54,7 +54,7 @@ def sweep(case: Case, dials: Sequence[Dial], rows: Numbers) -> Swept:
 
 
 def one_by_one(case: Case, dials: Sequence[Dial], rows: Numbers) -> Floats:
-    """For when a derived column depends on the row as well as on the value."""
+    """For when a follower depends on the row as well as on the value."""
     shape = (len(rows), *map(len, dials))
     found = np.empty((prod(shape), case.target.n_outputs))
     batches = pieces(len(found), MOST_CELLS // case.usual.features.shape[1] + 1)
@@ -71,7 +71,7 @@ def predict_at(
     """Each row takes its own position of each dial. On the model's scale."""
     pairs = zip(dials, positions, strict=True)
     settings = {name: values for dial, at in pairs for name, values in dial.at(at).items()}
-    return case.predict(with_values(case.schema, case.usual, rows, settings))
+    return case.predict(with_values(case, rows, settings))
 
 
 def without_residue(figures: Floats) -> Floats:

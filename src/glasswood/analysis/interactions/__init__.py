@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 import polars as pl
 
+from glasswood.analysis.altering import followers
 from glasswood.analysis.case import Case
 from glasswood.analysis.dependence.asking import check_points, names_in
 from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows
@@ -128,11 +129,11 @@ def headline(case: Case, clear: list[Pair], names: list[str]) -> str:
 
 
 def notes_on(case: Case, names: list[str], n_rows: int, *, are_named: bool) -> tuple[str, ...]:
-    n_columns, derived = len(case.schema.names), case.schema.recipe.derived
+    n_columns = len(case.schema.names)
     which = "as asked" if are_named else "those that move predictions most"
     which = f"{len(names)} of {n_columns:,} columns, {which}"
     which = which if len(names) < n_columns else "all columns"
-    held = [name for name in derived if name in case.schema.features_of]
+    held = dict.fromkeys(it for name in names for it in followers(case, [name]))
     notes = {
         f"Pairs were tried on {usual_rows(case, n_rows)}, among {which}: "
         f"{series(names, most=20)}.": bool(names),
@@ -144,7 +145,7 @@ def notes_on(case: Case, names: list[str], n_rows: int, *, are_named: bool) -> t
         "Chances cannot pass 0 or 100%, so any two strong columns interact a little.": (
             case.target.classes is not None
         ),
-        f"{listing(held)} did not follow what they are derived from, so what they account for is "
-        "no interaction here.": bool(held),
+        f"{listing(held, most=6)} did not follow the columns that they come from, so what they "
+        "account for is no interaction here.": bool(held),
     }
     return tuple(note for note, is_so in notes.items() if is_so)
