@@ -355,7 +355,9 @@ def test_a_log_targets_errors_read_as_percentages():
     study = gw.Study(SALES, "price", time="sold", log_target=True, n_estimators=10)
     result, error = study.importance(), scores(study)["rmsle"]
     rise = result.table["importance"][0]
-    assert result.headline.endswith(f"from {np.expm1(error):.1%} to {np.expm1(error + rise):.0%}.")
+    assert result.headline.endswith(
+        f"(RMSLE) from {error:.4f} to {error + rise:.3f}, or {np.expm1(rise):.0%} further off."
+    )
     assert result.shown["importance"][0] == f"{np.expm1(rise):.0%}"
     ax = result.plot()
     for place, text in zip(ax.get_xticks(), ax.get_xticklabels(), strict=True):

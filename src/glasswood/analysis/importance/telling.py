@@ -67,12 +67,12 @@ def headline(case: Case, method: str, bars: pl.DataFrame, intact: float) -> str:
 
 
 def growth(target: Target, before: float, after: float) -> str:
-    if target.is_log:
-        return f"takes the typical miss from {as_miss(before)} to {as_miss(after)}"
-    if target.classes is None:
-        return f"takes the typical miss from {rounded(before)} to {rounded(after)}"
-    if after > 100 * before:
-        return f"takes the error (Brier score) from {rounded(before)} to {rounded(after)}"
+    """By the metric's name, since a score's headline gives the mean miss, which is smaller."""
+    if target.classes is None or after > 100 * before:
+        change = (
+            f"takes the error ({loss_label(target)}) from {rounded(before)} to {rounded(after)}"
+        )
+        return f"{change}, or {as_miss(after - before)} further off" if target.is_log else change
     if after > 3 * before:
         return f"makes the error {after / before:.0f} times as large"
     return f"raises the error by {percent(after / before - 1)}"
@@ -95,11 +95,8 @@ def axis_label(target: Target, method: str) -> str:
         moved = target.name if target.classes is None else f"the chances of {target.name}"
         return f"Mean size of the contribution to {moved}"
     when = "when shuffled" if method == "permutation" else "when left out"
-    if target.classes is not None:
-        return f"Rise in error ({loss_label(target)}) {when}"
-    if target.is_log:
-        return f"Further miss, as a share of {target.name}, {when}"
-    return f"Rise in the typical miss of {target.name} (RMSE) {when}"
+    share = f", as a share of {target.name}," * target.is_log
+    return f"Rise in error ({loss_label(target)}){share} {when}"
 
 
 def on_certainty(case: Case, sample: Sample, found: Estimates) -> list[str]:
@@ -112,6 +109,8 @@ def on_certainty(case: Case, sample: Sample, found: Estimates) -> list[str]:
     notes = [f"{note}."]
     if has_groups and n_clusters < FEWEST_CLUSTERS:
         notes.append(f"With only {counted(n_clusters, 'group')} to judge on, the errors are rough.")
+    if found.by_chance is not None and case.target.classes is None:
+        notes.append(f"{loss_label(case.target)} counts large misses more than the mean miss does.")
     if case.target.is_log:
         notes.append(
             "The figures in .table are on the log scale. They are shown as percentages, which "
