@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.analysis.asked import CELLS_PER_BLOCK, Asked
-from glasswood.analysis.phrases import series
+from glasswood.analysis.phrases import series, units_of
 from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.encoding.expansion import Expansion
 from glasswood.data.encoding.schema import Schema
@@ -45,12 +45,6 @@ class Account(NamedTuple):
         if self.target.is_log:
             return [f"Percentages multiply, and apply to 1 + {name}. The table holds their logs."]
         return [] if classes is None or len(classes) == 2 else ["For another class, give label=."]
-
-
-def units_of(target: Target, output: int) -> Units:
-    if target.classes is None:
-        return Units(target.name, "logs" if target.is_log else "amounts")
-    return Units(f"chance that {target.name} is {as_typed(target.classes[output])}", "chances")
 
 
 def class_number(target: Target, label: Any) -> int | None:

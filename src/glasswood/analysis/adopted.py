@@ -1,18 +1,12 @@
 """The Case of a model that was fitted elsewhere."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.component_views import Components
-from glasswood.analysis.components import components_of
-from glasswood.analysis.nodes import Sample, describe
-from glasswood.analysis.phrases import on_the_remainder
-from glasswood.analysis.tree import check_depth
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.lacking import OWN_FIT_ONLY
 from glasswood.models.learner import Fitted, Part
-from glasswood.results.trees import Tree
 from glasswood.wording import counted
 
 ENCODED_WHEN_READ: Any = property(lambda case: case.adopted.validation)
@@ -45,22 +39,6 @@ class AdoptedCase(Case):
     def time(self) -> None:
         return None
 
-
-def validation_components(case: AdoptedCase, *options: Any) -> Components:
-    """Where the training rows are not known, the validation rows stand in for them."""
-    stand_in = replace(case, adopted=replace(case.adopted, train=case.adopted.valid))
-    found = components_of(stand_in, *options)
-    source = f"Found from {case.held_out}, without the target."
-    return replace(found, notes=(source, *found.notes[1:]))
-
-
-def adopted_tree(case: AdoptedCase, depth: int, member: int | None) -> Tree:
-    forest, rows, member = case.forest, case.usual, member or 0
-    criterion = getattr(case.adopted.source.model, "criterion", None)
-    sample = Sample(case.schema, rows.frame, rows.features, case.target, rows.targets, criterion)
-    which = (
-        f"tree {member} of the model's {forest.n_trees:,}" if forest.n_trees > 1 else "the model"
-    )
-    kind = "training" if case.has_training else "validation"
-    note = f"This is the top of {which}. The figures are those of the {kind} rows."
-    return describe(forest, member, check_depth(depth), sample, note, *on_the_remainder(case))
+    @property
+    def criterion(self) -> str | None:
+        return getattr(self.adopted.source.model, "criterion", None)

@@ -70,6 +70,15 @@ class Case:
         return self.training if self.has_training else self.validation
 
     @property
+    def usual_kind(self) -> str:
+        """Goes before "rows" in a sentence."""
+        return "training" if self.has_training else "validation"
+
+    @property
+    def criterion(self) -> str | None:
+        return self.learner.forest.get("criterion")
+
+    @property
     def schema(self) -> Schema:
         return self.subject.schema
 

@@ -69,12 +69,14 @@ def components_of(
     one_hot: int,
     image: Shape | None,
 ) -> Components:
-    schema, features = case.schema, case.training.features
+    schema, features = case.schema, case.usual.features
     if schema.expansions:
         schema = replace(schema, expansions={})
-        features = schema.features(case.training.frame)
-    outcomes = Outcomes.of(case.target, case.training.targets)
-    notes = [f"Found from the {counted(len(features), 'training row')}, without the target."]
+        features = schema.features(case.usual.frame)
+    outcomes = Outcomes.of(case.target, case.usual.targets)
+    notes = [
+        f"Found from the {counted(len(features), f'{case.usual_kind} row')}, without the target."
+    ]
     values = first_features(schema, features)
     return analyse(
         schema.columns, values, outcomes, notes, n_components, standardise, one_hot, image

@@ -55,10 +55,10 @@ class Attribution(NamedTuple):
                 "Use method='shap'."
             )
         background = background_of(case, affordable_trials(owners))
-        kind = "training" if case.has_training else "validation"
+        rows = counted(len(background), f"{case.usual_kind} row")
         note = (
-            f"These are SHAP values against {counted(len(background), f'{kind} row')}, whose mean "
-            f"prediction is the baseline. {exactness(owners, len(background))}"
+            f"These are SHAP values against {rows}, whose mean prediction is the baseline. "
+            f"{exactness(owners, len(background))}"
         )
         shapley = partial(probe.shapley, owners=owners, background=background)
         return cls("shap", names, shapley, note)

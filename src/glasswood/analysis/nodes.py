@@ -29,8 +29,10 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, case: Case) -> "Sample":
-        part, criterion = case.training, case.learner.forest.get("criterion")
-        return cls(case.schema, part.frame, part.features, case.target, part.targets, criterion)
+        part = case.usual
+        return cls(
+            case.schema, part.frame, part.features, case.target, part.targets, case.criterion
+        )
 
     @property
     def impurity(self) -> str:

@@ -7,11 +7,13 @@ import numpy as np
 from glasswood.analysis.case import Case
 from glasswood.analysis.metrics import r_squared
 from glasswood.data.encoding.columns import DateColumn
+from glasswood.data.target import Target
 from glasswood.errors import listing
 from glasswood.forest.line import Line
 from glasswood.models.learner import Part
 from glasswood.models.model import Predictor
-from glasswood.wording import percent, rounded
+from glasswood.results.breakdowns import Units
+from glasswood.wording import as_typed, percent, rounded
 
 
 class Unquoted(str):
@@ -21,6 +23,12 @@ class Unquoted(str):
 def series(words: Iterable[str], joiner: str = "and", most: int = 12) -> str:
     """a, b and c."""
     return listing(map(Unquoted, words), joiner, most)
+
+
+def units_of(target: Target, output: int) -> Units:
+    if target.classes is None:
+        return Units(target.name, "logs" if target.is_log else "amounts")
+    return Units(f"chance that {target.name} is {as_typed(target.classes[output])}", "chances")
 
 
 def score_in_words(predictor: Predictor, part: Part) -> str:

@@ -92,7 +92,7 @@ def headline(table: pl.DataFrame, groups: list[tuple[str, ...]], scope: str) -> 
 
 
 def notes(case: Case, threshold: float, n_compared: int, n_learnt: int) -> list[str]:
-    kind, n_columns = "training" if case.has_training else "validation", len(case.schema.columns)
+    kind, n_columns = case.usual_kind, len(case.schema.columns)
     said = [
         f"Likeness runs from 0 to 1, and was measured on {n_compared:,} {kind} rows{case.scope}: "
         "the size of the rank correlation, or with a category, how well each column tells the "

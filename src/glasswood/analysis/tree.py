@@ -93,10 +93,9 @@ def blank_echoes(parts: NDArray[np.float64]) -> None:
 
 
 def forest_tree(case: Case, depth: int, member: int) -> Tree:
-    note = (
-        f"This is the top of the forest's tree {member}, which grew on a random sample of rows and "
-        "columns. The figures are those of all the training rows."
-    )
+    n_trees = case.forest.n_trees
+    which = f"tree {member} of the {case.noun}'s {n_trees:,}" if n_trees > 1 else f"the {case.noun}"
+    note = f"This is the top of {which}. The figures are those of all the {case.usual_kind} rows."
     return describe(
         case.forest, member, check_depth(depth), Sample.of(case), note, *on_the_remainder(case)
     )

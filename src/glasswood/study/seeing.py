@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from glasswood.analysis.adopted import AdoptedCase, adopted_tree, validation_components
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.boundary import Others, boundary
 from glasswood.analysis.component_views import Components
 from glasswood.analysis.components import components_of
@@ -24,10 +24,7 @@ class Seeing(Core):
         image: tuple[int, ...] | None = None,
     ) -> Components:
         """The principal components of the training rows. `gw.components` describes the options."""
-        options = n_components, standardise, one_hot, image
-        if isinstance(self._case, AdoptedCase) and not self._case.has_training:
-            return validation_components(self._case, *options)
-        return components_of(self._case, *options)
+        return components_of(self._case, n_components, standardise, one_hot, image)
 
     def tree(
         self,
@@ -44,7 +41,7 @@ class Seeing(Core):
         the model's own trees.
         """
         if isinstance(self._case, AdoptedCase) and min_rows is None:
-            return adopted_tree(self._case, depth, member)
+            return forest_tree(self._case, depth, member or 0)
         if member is None:
             return small_tree(self._case, depth, min_rows, most_levels)
         if min_rows is not None:

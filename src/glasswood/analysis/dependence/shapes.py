@@ -11,10 +11,11 @@ from glasswood.analysis.codes import Floats, Numbers, outcomes_of, spread_of
 from glasswood.analysis.dependence.dials import Dial
 from glasswood.analysis.dependence.marks import Mark, marks_of
 from glasswood.analysis.dependence.sweeping import Swept
-from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows, value_at
+from glasswood.analysis.dependence.words import usual_rows, value_at
 from glasswood.analysis.evidence import Evidence
-from glasswood.data.target import Target
+from glasswood.analysis.phrases import units_of
 from glasswood.plots.rulers import Ruler
+from glasswood.results.breakdowns import Units
 from glasswood.results.curves import Shapes
 from glasswood.wording import percent
 
@@ -42,7 +43,8 @@ def shapes_of(case: Case, dial: Dial, swept: Swept, output: int) -> Shapes:
         members, marks = np.zeros_like(members), [None]
     changes, sizes = lines - lines[:, [ruler.reference]], np.bincount(members)
     curves = np.array([changes[members == shape].mean(axis=0) for shape in range(len(sizes))])
-    shares, quantity = sizes / len(members), f"predicted {quantity_of(target, output)}"
+    shares, units = sizes / len(members), units_of(target, output)
+    start = f"{ruler.name} = {value_at(ruler, ruler.reference)}"
     notes = [
         f"The lines of {usual_rows(case, len(members))} were clustered by shape, not by height.",
         *["precision is the share of the rows that meet a rule which have its shape."] * any(marks),
@@ -58,13 +60,13 @@ def shapes_of(case: Case, dial: Dial, swept: Swept, output: int) -> Shapes:
                 "precision": pl.Series([it and it.precision for it in marks], dtype=pl.Float64),
             }
         ),
-        headline=headline(target, quantity, ruler, curves, list(map(in_words, shares, marks))),
+        headline=headline(units, ruler, curves, list(map(in_words, shares, marks))),
         notes=tuple(notes),
         ruler=ruler,
         members=members + 1,
         changes=target.in_own_units(changes),
         curves=target.in_own_units(curves),
-        axis_label=f"Change in {quantity} from {ruler.name} = {value_at(ruler, ruler.reference)}",
+        axis_label=f"Change in predicted {units.subject} from {start}",
         is_share=target.is_log or target.classes is not None,
     )
 
@@ -80,15 +82,15 @@ def are_borne_out(case: Case, dial: Dial, marks: list[Mark | None], output: int)
     return any(evidence.bears_out(*pair, output) for pair in product(own, others))
 
 
-def headline(target: Target, quantity: str, ruler: Ruler, curves: Floats, rows: list[str]) -> str:
+def headline(units: Units, ruler: Ruler, curves: Floats, rows: list[str]) -> str:
     """Of the two shapes that end up furthest apart, at the value where they do."""
+    quantity = f"predicted {units.subject}"
     if len(curves) == 1:
         return f"Rows do not clearly differ in how their {quantity} responds to {ruler.name}."
     far = int(np.argmax(np.ptp(curves, axis=0) * ruler.on_scale))
     changes = curves[:, far]
     first, second = (
-        f"{'rises' if changes[at] >= 0 else 'falls'} by {amount(target, changes[at])} "
-        f"for {rows[at]}"
+        f"{'rises' if changes[at] >= 0 else 'falls'} by {units.size(changes[at])} for {rows[at]}"
         for at in sorted([changes.argmax(), changes.argmin()])
     )
     return (

@@ -6,6 +6,7 @@ import numpy as np
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats
+from glasswood.analysis.phrases import units_of
 from glasswood.data.target import Target
 from glasswood.plots.rulers import Ruler
 from glasswood.wording import as_typed, counted, percent, rounded
@@ -22,7 +23,7 @@ class Speaker(NamedTuple):
 
     @property
     def quantity(self) -> str:
-        return quantity_of(self.target, self.output)
+        return units_of(self.target, self.output).subject
 
     @property
     def subject(self) -> str:
@@ -79,23 +80,8 @@ class Speaker(NamedTuple):
         return f"{self.extremes(columns, found.min(), found.max(), places)}."
 
 
-def quantity_of(target: Target, output: int) -> str:
-    if target.classes is None:
-        return target.name
-    return f"chance that {target.name} is {as_typed(target.classes[output])}"
-
-
-def amount(target: Target, change: float) -> str:
-    """The size of a change on the model's scale."""
-    if target.is_log:
-        return percent(abs(float(np.expm1(change))))
-    if target.classes is None:
-        return rounded(abs(change))
-    return f"{percent(abs(change)).removesuffix('%')} percentage points"
-
-
 def usual_rows(case: Case, count: int) -> str:
-    return counted(count, "training row" if case.has_training else "validation row") + case.scope
+    return counted(count, f"{case.usual_kind} row") + case.scope
 
 
 def being(ruler: Ruler, position: int) -> str:

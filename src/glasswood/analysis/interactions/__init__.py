@@ -10,11 +10,11 @@ import polars as pl
 from glasswood.analysis.altering import followers
 from glasswood.analysis.case import Case
 from glasswood.analysis.dependence.asking import check_points, names_in
-from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows
+from glasswood.analysis.dependence.words import usual_rows
 from glasswood.analysis.evidence import Evidence
 from glasswood.analysis.interactions.friedman import Pair, measure_pairs, most_active, varying
 from glasswood.analysis.interactions.joint import column_sets
-from glasswood.analysis.phrases import series
+from glasswood.analysis.phrases import series, units_of
 from glasswood.data.encoding.options import is_several
 from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count, listing
@@ -63,7 +63,7 @@ def ranked_pairs(
     dials = varying(case, candidates(case, effort.columns if columns is None else columns), points)
     names, pairs = [dial.name for dial in dials], measure_pairs(case, dials, chosen)
     are_clear = borne_out(case, names, pairs)
-    quantity = "chance" if target.n_outputs > 2 else quantity_of(target, target.n_outputs - 1)
+    quantity = "chance" if target.n_outputs > 2 else units_of(target, -1).subject
     return Pairs(
         table=tabulate(target, pairs, are_clear),
         headline=headline(case, [it for it, so in zip(pairs, are_clear, strict=True) if so], names),
@@ -120,11 +120,11 @@ def headline(case: Case, clear: list[Pair], names: list[str]) -> str:
             f"None of {pairs} clearly acts on {case.target.name} beyond its columns' own effects."
         )
     column, other, output, strength, _ = clear[0]
+    units = units_of(case.target, output)
     lead = f", ahead of {counted(len(clear) - 1, 'other pair')}" if clear[1:] else ""
     return (
         f"{column} and {other} act together{lead}: the effect of each depends on the other, which "
-        f"typically shifts the predicted {quantity_of(case.target, output)} by "
-        f"{amount(case.target, strength)}."
+        f"typically shifts the predicted {units.subject} by {units.size(strength)}."
     )
 
 

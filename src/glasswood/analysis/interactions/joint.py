@@ -7,9 +7,9 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats
 from glasswood.analysis.contributions import owners_of
 from glasswood.analysis.dependence.sweeping import MOST_CELLS
-from glasswood.analysis.dependence.words import amount, quantity_of, usual_rows
+from glasswood.analysis.dependence.words import usual_rows
 from glasswood.analysis.interactions.paths import joint_contributions
-from glasswood.analysis.phrases import series
+from glasswood.analysis.phrases import series, units_of
 from glasswood.errors import InputError, check_count
 from glasswood.models.probes import ForestProbe
 from glasswood.results.interactions import Sets
@@ -32,7 +32,7 @@ def column_sets(case: Case, most: int | None = None) -> Sets:
     sets = [[names[at] for at in members] for members in joint.sets]
     # With many classes, half the sum of the changes is the chance that moves between them.
     strengths = np.abs(joint.values).mean(axis=0).sum(axis=1) / min(2, target.n_outputs)
-    quantity = "chances" if target.n_outputs > 2 else quantity_of(target, target.n_outputs - 1)
+    quantity = "chances" if target.n_outputs > 2 else units_of(target, -1).subject
     notes = [
         f"For {usual_rows(case, len(rows))}, each step down a tree is credited to all the columns "
         "met so far. strength is the mean size of a set's credit for a row.",
@@ -62,6 +62,6 @@ def headline(case: Case, sets: list[list[str]], strengths: Floats, quantity: str
         if len(columns) > 1:
             return (
                 f"Of the columns that the trees use together, {series(columns)} move the predicted "
-                f"{quantity} most: by {amount(case.target, strength)} on average."
+                f"{quantity} most: by {units_of(case.target, -1).size(strength)} on average."
             )
     return "No set of several columns is among those that move the prediction most."
