@@ -36,9 +36,15 @@ def test_neighbours_equal_a_naive_count(study, k, most_at_once, monkeypatch):
     assert found["row", "training_row", "share"].rows() == list(naive(study, k))
 
 
+def test_where_narrows_the_training_rows(study):
+    found = study.similar(NEW, 1000, where="colour = 'red'")
+    wanted = [pair for pair in naive(study, 1000) if TRAINING["colour"][int(pair[1])] == "red"]
+    assert found.table["row", "training_row", "share"].rows() == wanted
+    assert "training row where colour" in found.headline
+
+
 def test_each_neighbour_comes_with_its_values_and_what_differs(study):
-    found = study.similar(NEW, 3, where="size IS NULL OR size > 40")
-    assert set(found.table["row"]) == set((NEW["size"].fill_null(99) > 40).arg_true())
+    found = study.similar(NEW, 3)
     for pair, data in zip(found.table.to_dicts(), found.data.to_dicts(), strict=True):
         own, other = (
             NEW.row(pair["row"], named=True),

@@ -1,5 +1,6 @@
 """Which training rows does the forest treat as it does these?"""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,20 +33,23 @@ def similar(case: Case, X: Any, k: int) -> Neighbours:
         raise Lacking(TREES)
     if X is None:
         raise InputError("Study.similar needs rows to match. Give X as a file, a frame or a dict.")
-    training, k = case.training, min(check_count("k", k), case.training.rows.size)
-    asked = Asked.of(case, X)
+    training, asked = case.training, Asked.of(replace(case, condition=None), X)
+    candidates = case.pick(training, training.rows.size)
+    k = min(check_count("k", k), len(candidates))
     if len(asked.rows) * k > (most := MOST_CELLS // probe.forest.n_features):
         raise InputError(
             f"{k:,} neighbours for each of {asked.words} make {len(asked.rows) * k:,} pairs, and "
             f"the limit for this table is {most:,}. Give fewer rows at a time, or a lower k."
         )
-    rows, neighbours, n_trees = matches(probe, asked, training.features, k)
-    if not len(rows):
-        raise InputError("No training row shares a leaf with these. Check the table in train=.")
+    features = training.features[candidates] if case.condition else training.features
+    rows, found, n_trees = matches(probe, asked, features, k)
+    if not len(neighbours := candidates[found]):
+        remedy = "Widen where" if case.condition else "Check the table in train="
+        raise InputError(f"No training row{case.scope} shares a leaf with these. {remedy}.")
     differs = differing(case.schema, asked.features()[rows], training.features[neighbours])
     actual = case.target.as_written(training.targets[neighbours])
     places = neighbours if training.rows.places is None else training.rows.places[neighbours]
-    table = pl.DataFrame({"row": asked.rows[rows], "training_row": places}).with_columns(
+    table = pl.DataFrame({"row": rows, "training_row": places}).with_columns(
         share=n_trees / probe.forest.n_trees, actual=actual, **column_lists(case, differs)
     )
     own = training.rows.frame[neighbours].to_dict() | training.frame[neighbours].to_dict()
@@ -88,8 +92,8 @@ def headline(case: Case, asked: Asked, table: pl.DataFrame) -> str:
     if len(asked.rows) > 1:
         best = table.filter(pl.col("row").is_first_distinct())["share"].to_numpy()
         return (
-            f"For {asked.words}, the most similar training row typically shares a leaf in "
-            f"{percent(float(np.median(best)))} of the trees, at worst in {percent(best.min())}."
+            f"For {asked.words}, the most similar training row{case.scope} typically shares a leaf "
+            f"in {percent(float(np.median(best)))} of the trees, at worst in {percent(best.min())}."
         )
     if case.target.classes is not None:
         commonest = max(actual.unique(maintain_order=True), key=actual.to_list().count)
@@ -100,8 +104,8 @@ def headline(case: Case, asked: Asked, table: pl.DataFrame) -> str:
     else:
         outcome = f"runs from {low} to {high}"
     return (
-        f"In the {counted(len(table), 'most similar training row')}, {name} {outcome}; the closest "
-        f"shares a leaf with this row in {percent(table['share'][0])} of the trees."
+        f"In the {counted(len(table), 'most similar training row')}{case.scope}, {name} {outcome}; "
+        f"the closest shares a leaf with this row in {percent(table['share'][0])} of the trees."
     )
 
 

@@ -42,5 +42,5 @@ class Explaining(Core):
         return difference(self._case, row, other, label)
 
     def similar(self, X: Any, k: int = 5, *, where: Any = None) -> Neighbours:
-        """For each row of X that meets `where`, the `k` training rows that share most leaves."""
+        """For each row of X, the `k` training rows that meet `where` and share most leaves."""
         return similar(self._case.where(where), X, k)
