@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
@@ -13,7 +13,9 @@ from glasswood.plots.colours import Colours
 from glasswood.plots.style import ACCENT, INK, MUTED, PALETTE, RULE, canvas, label, tick_format
 from glasswood.wording import percent
 
-SIGNED = LinearSegmentedColormap.from_list("signed", [PALETTE[1], "#f9fafb", ACCENT])
+SIGNED = ListedColormap(
+    [(ACCENT if it > 0 else PALETTE[1], abs(it)) for it in np.linspace(-1, 1, 255)]
+)
 PATTERNS_ACROSS, MOST_PATTERNS = 6, 12
 GAP = 0.06
 PITCH = 1 + GAP

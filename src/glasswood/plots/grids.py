@@ -16,7 +16,9 @@ from glasswood.plots.rulers import Ruler
 from glasswood.plots.style import ACCENT, INK, MUTED, canvas, label, tick_format
 from glasswood.wording import as_typed, shortened
 
-SHADES = LinearSegmentedColormap.from_list("glasswood", ["#f6f9fb", ACCENT])
+SHADES = LinearSegmentedColormap.from_list("glasswood", [(ACCENT, 0.04), (ACCENT, 1.0)])
+"""Translucent, so that a cell's figure can be read on a dark page too."""
+
 FEW = 6
 MOST_TICKS = 25
 
@@ -74,7 +76,8 @@ def draw_surface(
     height = np.clip(2.2 + 0.2 * len(up.values), 3.2, 5) + 0.5 * (not across.is_measured)
     with canvas(ax, height, width=6.4 + 0.6 * (not up.is_measured)) as ax:
         edges = [np.arange(len(ruler.values) + 1) - 0.5 for ruler in rulers]
-        mesh = ax.pcolormesh(*edges, heights.T, cmap="viridis", vmin=known.min(), vmax=known.max())
+        mesh = ax.pcolormesh(*edges, heights.T, cmap="viridis", edgecolors="face", lw=0.5)
+        mesh.set_clim(known.min(), known.max())
         if not has_rows.all():
             veil: dict[str, Any] = {"fc": (1, 1, 1, 0.7), "ec": MUTED, "hatch": "////", "lw": 0}
             cells = np.argwhere(~has_rows) - 0.5

@@ -1,7 +1,6 @@
-"""The look that all charts share, and their way into a page."""
+"""The look that all charts share."""
 
 import io
-import re
 import textwrap
 import warnings
 from collections.abc import Iterator
@@ -18,8 +17,9 @@ from glasswood.wording import printable
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 ACCENT, MUTED, INK, RULE = PALETTE[0], "#a9b4bd", "#22303a", "#e3e8ec"
+FAINT, WASH = "#5d6c78", "#f8fafb"
 
-WIDTH = 6.4
+WIDTH, SCREEN_DPI = 6.4, 100
 LABEL_WIDTH = 30
 
 STYLE: dict[Any, Any] = {
@@ -28,7 +28,27 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, in the reader's fonts
     "svg.hashsalt": "glasswood",
     "font.size": 9.5,
+    "font.family": "DejaVu Sans",
+    "axes.titley": 1.0,  # a title that finds its own place measures every tick again
 }
+
+
+class Chart(Axes):
+    """Axes that show their figure in a notebook, as those made by pyplot do."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        figure, image = self.get_figure(root=True), io.BytesIO()
+        assert figure is not None
+        with drawing():
+            figure.savefig(image, format="png", dpi=2 * SCREEN_DPI)
+        return image.getvalue(), {"width": round(SCREEN_DPI * figure.get_figwidth())}
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in a page, the browser has it
+        yield
 
 
 @contextmanager
@@ -36,9 +56,11 @@ def canvas(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[Axe
     """The given Axes, or new ones on a figure that pyplot knows nothing of."""
     with mpl.rc_context(STYLE):
         if ax is None:
-            ax = Figure(figsize=(width, height), layout="constrained").add_subplot()
+            figure = Figure(figsize=(width, height), layout="constrained")
+            ax = figure.add_subplot(axes_class=Chart)
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[["left", "bottom"]].set_color(MUTED)
+        ax.spines[:].set_in_layout(False)  # measuring one works out all its ticks
         ax.tick_params(colors=INK, length=0, pad=5)
         ax.set_axisbelow(True)
         yield ax
@@ -58,17 +80,3 @@ def label(text: str, width: int = LABEL_WIDTH) -> str:
 
 def tick_format(*, is_share: bool) -> FuncFormatter:
     return FuncFormatter(lambda value, _: f"{100 * value:.6g}%" if is_share else f"{value:,.12g}")
-
-
-def to_svg(ax: Axes) -> str:
-    """The figure as an element for an HTML page, which needs no prologue and no namespaces."""
-    figure, text = ax.get_figure(root=True), io.StringIO()
-    assert figure is not None
-    with mpl.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text
-        figure.savefig(
-            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    opening, _, body = text.getvalue().partition("<svg")[2].partition(">")
-    attributes = re.sub(r'\s(xmlns(:xlink)?|width|height)="[^"]*"', "", opening)
-    return f"<svg{attributes}>{body}"

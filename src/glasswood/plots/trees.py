@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from glasswood.plots.colours import ClassColours
-from glasswood.plots.style import ACCENT, INK, MUTED, canvas
+from glasswood.plots.style import ACCENT, FAINT, INK, MUTED, WASH, canvas
 from glasswood.wording import printable, shortened
 
 BOX, ACROSS, BETWEEN = 1.9, 2.14, 0.09
@@ -21,8 +21,6 @@ KEY = 1.4
 FONT, BOLD, SMALL = 8.0, 7.6, 7.0
 LETTERS = 27
 """In a line, if they are of the usual width."""
-
-FAINT = "#5d6c78"
 
 
 Stripe: TypeAlias = list[tuple[float, Any]]
@@ -106,7 +104,7 @@ def draw_tree(ax: Axes | None, boxes: Mapping[int, Box], key: ClassColours | Non
 
 
 def draw_box(ax: Axes, box: Box, left: float, top: float, zoom: float) -> None:
-    ax.add_patch(Rectangle((left, top), BOX, box.height, fc="#f8fafb", ec=MUTED, lw=0.7))
+    ax.add_patch(Rectangle((left, top), BOX, box.height, fc=WASH, ec=MUTED, lw=0.7))
     edge = left
     for share, colour in box.stripe:
         ax.add_patch(Rectangle((edge, top + box.height - STRIPE), share * BOX, STRIPE, fc=colour))

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from jinja2 import PackageLoader
+from jinja2 import ChoiceLoader, PackageLoader
 
 from glasswood.forest.threads import in_order
 from glasswood.report.brief import Brief
@@ -10,7 +10,9 @@ from glasswood.report.exhibits import for_readers
 from glasswood.report.sections import SECTIONS
 from glasswood.results.result import TEMPLATES
 
-PAGES = TEMPLATES.overlay(loader=PackageLoader("glasswood.report"))
+PAGES = TEMPLATES.overlay(
+    loader=ChoiceLoader([PackageLoader("glasswood.report"), PackageLoader("glasswood.results")])
+)
 
 
 def to_html(brief: Brief) -> str:

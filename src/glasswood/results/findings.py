@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from glasswood.results.ranking import MOST_BARS
-from glasswood.results.result import TEMPLATES, Result
+from glasswood.results.result import Result
 from glasswood.wording import as_growth, printable, shortened
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class Findings(Result):
     """
 
     label_columns = ("code", "column", "finding", "next_step")
+    template = "findings.html"
 
     @property
     def entries(self) -> list[Entry]:
@@ -71,12 +72,6 @@ class Findings(Result):
 
         top = self.entries[:MOST_BARS]
         return draw_costs(ax, [it.title for it in top], [it.cost for it in top])
-
-    def to_html(self) -> str:
-        from glasswood.plots.style import to_svg
-
-        chart = to_svg(self.plot()) if self.has_chart else None
-        return TEMPLATES.get_template("findings.html").render(result=self, chart=chart)
 
     def __rich__(self) -> Group:
         parts: list[Text | Padding] = [Text(printable(self.headline), style="bold")]

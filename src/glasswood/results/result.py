@@ -18,6 +18,8 @@ from glasswood.wording import as_typed, printable, rounded
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+PAGE_ROWS = 60
+
 TEMPLATES = Environment(
     loader=PackageLoader("glasswood.results"),
     autoescape=True,
@@ -38,6 +40,7 @@ class Result(ABC):
     """The table's columns that hold the user's own names and values, which are never rounded."""
 
     terminal_rows: ClassVar[int] = 25
+    template: ClassVar[str] = "result.html"
 
     @property
     def shown(self) -> pl.DataFrame:
@@ -60,15 +63,15 @@ class Result(ABC):
 
     def to_html(self) -> str:
         """A fragment with the headline, the chart as inline SVG, the notes and the table."""
-        from glasswood.plots.style import to_svg
+        from glasswood.plots.svg import to_svg
 
         chart, shown = to_svg(self.plot()) if self.has_chart else None, self.shown
-        return TEMPLATES.get_template("result.html").render(
-            result=self, chart=chart, columns=shown.columns, rows=self._cells(shown)
+        return TEMPLATES.get_template(self.template).render(
+            result=self, chart=chart, shown=shown, rows=self._cells(shown.head(PAGE_ROWS))
         )
 
     def _repr_html_(self) -> str:
-        return self.to_html()
+        return TEMPLATES.get_template("notebook.html").render(html=self.to_html())
 
     def __rich__(self) -> Group:
         shown, most = self.shown, self.terminal_rows

@@ -26,7 +26,7 @@ from glasswood.models.keys import named_keys
 from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
 from glasswood.models.options import ModelOptions, check_trend, learner_for
 from glasswood.report.calls import call_of
-from glasswood.results.result import Result
+from glasswood.results.result import TEMPLATES, Result
 from glasswood.spelling import Speller
 from glasswood.wording import printable
 
@@ -144,6 +144,10 @@ class Core:
 
     def __repr__(self) -> str:
         return printable(f"<Study: {summary(self._case, self._name)}>")
+
+    def _repr_html_(self) -> str:
+        page = TEMPLATES.get_template("study.html")
+        return page.render(summary=summary(self._case, self._name), notes=self.notes)
 
 
 def files_among(sources: Iterable[Any]) -> list[Path]:
