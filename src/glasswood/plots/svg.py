@@ -100,7 +100,7 @@ def lay_out(figure: Figure, renderer: Any) -> None:
     boxes = [ax.get_tightbbox(renderer, for_layout_only=True) for ax in figure.axes]
     outer = Bbox.union([inner, *filter(None, boxes)])
     low, high = inner.p0 - outer.p0 + PAD, figure.bbox.p1 - (outer.p1 - inner.p1) - PAD
-    stretch(figure, Bbox([low, np.maximum(high, low + figure.bbox.p1 / 4)]))
+    stretch(figure, Bbox([low, np.maximum(high, low + np.divide(figure.bbox.size, 4))]))
 
 
 def stretch(figure: Figure, room: Bbox) -> Bbox:
