@@ -9,8 +9,8 @@ from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
 from glasswood.analysis.metrics import loss, loss_label
 from glasswood.analysis.phrases import slope_in_words
-from glasswood.analysis.trust.finding import Finding
-from glasswood.analysis.trust.oddities.advice import option
+from glasswood.analysis.trust.advice import option
+from glasswood.analysis.trust.finding import Finding, cost_between
 from glasswood.data.encoding.inverse import decode
 from glasswood.forest.line import Line
 from glasswood.forest.model import is_split
@@ -25,9 +25,6 @@ FEWEST_BEYOND, LEAST_SHARE = 5, 0.01
 STEADY = 0.95
 WORTH_TELLING = 0.95
 """The error with the trend followed, as a share of the error as it stands."""
-
-LEAST_ERROR = 1e-3
-"""Likewise. An exact line must not have an infinite cost."""
 
 
 class Suspect(NamedTuple):
@@ -136,6 +133,7 @@ class Edge:
         at_edge = features.copy()
         at_edge[:, self.line.feature] -= self.suspect.beyond
         due = self.line.of(features) - self.line.of(at_edge)
+        due = np.maximum(due, -predicted.clip(min=0)) if self.line.stops_at_zero else due
         moved = predicted - self.case.predict(at_edge)[:, 0]
         return due if np.abs(moved).sum() < 0.1 * np.abs(due).sum() else 0 * due
 
@@ -144,14 +142,15 @@ class Edge:
         side, end = ("above", suspect.high) if suspect.is_above else ("below", suspect.low)
         share = np.mean(suspect.beyond > 0 if suspect.is_above else suspect.beyond < 0)
         end_in_words = brief(decode(case.schema.column(name), np.array([end]))[0])
+        limit = "the training rows end" if case.has_training else "the splits end"
         sentence = (
             f"In {percent(float(share))} of the validation rows, {name} is {side} {end_in_words}, "
-            f"where the training rows end. The {case.noun} is flat from there, but "
+            f"where {limit}. The {case.noun} is flat from there, but "
             f"{slope_in_words(case, name, self.line)}. Following that would take the "
             f"{loss_label(case.target)} from {rounded(before)} to {rounded(after)}."
         )
-        cost = -np.log(max(after / before, LEAST_ERROR))
-        return Finding("extrapolation", (name,), sentence, self._next_step, float(cost))
+        cost = cost_between(before, after)
+        return Finding("extrapolation", (name,), sentence, self._next_step, cost)
 
     @property
     def _next_step(self) -> str:

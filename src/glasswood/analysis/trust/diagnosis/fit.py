@@ -3,14 +3,12 @@
 A forest's error is always far lower on the rows that it learned from, so that alone proves nothing.
 """
 
-import math
-
 from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Gap, Judged
 from glasswood.analysis.metrics import Measure, loss_label
 from glasswood.analysis.trust.diagnosis.smoothing import Step, best_step, guessed, smoothed
 from glasswood.analysis.trust.errors import Errors, Unseen
-from glasswood.analysis.trust.finding import Finding
+from glasswood.analysis.trust.finding import Finding, cost_between
 from glasswood.analysis.verdicts import MARGIN
 from glasswood.forest.loss import squared_errors
 from glasswood.models.probes import ForestProbe
@@ -56,7 +54,7 @@ def overfitting(case: Case, errors: Errors, unseen: Judged, best: Judged, step: 
         f"{rounded(before)} on others like them. {means} would lower that by "
         f"{percent(1 - after / before)}."
     )
-    return Finding("overfitting", (), sentence, remedy, math.log(before / after) if after else None)
+    return Finding("overfitting", (), sentence, remedy, cost_between(before, after))
 
 
 def too_little_signal(case: Case, errors: Errors, best: Judged) -> list[Finding]:

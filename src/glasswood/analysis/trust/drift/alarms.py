@@ -1,9 +1,8 @@
 """The drift that is worth a user's attention."""
 
-import math
-
 from glasswood.analysis.case import Case
 from glasswood.analysis.phrases import series
+from glasswood.analysis.trust.advice import option
 from glasswood.analysis.trust.drift import telling
 from glasswood.analysis.trust.drift.dropping import better_dropped, on_validation, worth_trying
 from glasswood.analysis.trust.drift.familiarity import (
@@ -15,7 +14,7 @@ from glasswood.analysis.trust.drift.familiarity import (
 )
 from glasswood.analysis.trust.drift.survey import Survey, survey_of_validation
 from glasswood.analysis.trust.errors import errors_of
-from glasswood.analysis.trust.finding import Finding
+from glasswood.analysis.trust.finding import Finding, cost_between
 from glasswood.analysis.verdicts import clear_excess
 from glasswood.models.limits import tally
 from glasswood.wording import percent
@@ -54,7 +53,7 @@ def unfamiliar_rows(case: Case) -> list[Finding]:
             f"There, {tally(unfamiliar.flagged)}.",
             "Trust such predictions less: glasswood predict flags them, and drift().rows lists "
             "them. Fit again as they accumulate.",
-            math.log(errors.validation.loss.value / others.loss.value),
+            cost_between(errors.validation.loss.value, others.loss.value),
         )
     ]
 
@@ -71,8 +70,8 @@ def harmful_columns(survey: Survey) -> list[Finding]:
             "drift-harmful",
             (name,),
             telling.evidence_for_dropping(name, advised[name], gap),
-            f"Try {telling.drop_option(name)}, and compare with backtest().",
-            -math.log1p(max(gap.value, -0.999)),
+            f"Try {option('drop', name)}, and compare with backtest().",
+            cost_between(1, 1 + gap.value),
         )
         for name, gap in on_validation(case, list(advised)).items()
         if gap.value < 0

@@ -6,6 +6,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Gap
 from glasswood.analysis.metrics import loss_label
 from glasswood.analysis.phrases import series
+from glasswood.analysis.trust.advice import option
 from glasswood.analysis.trust.drift import dropping
 from glasswood.analysis.trust.drift.separating import Joint
 from glasswood.analysis.trust.drift.survey import FEWEST_ROWS, Survey
@@ -86,7 +87,7 @@ def on_dropping(case: Case, advised: Mapping[str, Gap], judged: Mapping[str, Gap
     )
     if advised:
         said = [evidence_for_dropping(name, gap, judged[name]) for name, gap in advised.items()]
-        return [*said, f"Try {drop_option(next(iter(advised)))}, one column at a time.", method]
+        return [*said, f"Try {option('drop', next(iter(advised)))}, one column at a time.", method]
     if case.time:
         return [f"No drop clearly helps on later periods within the training rows. {method}"]
     if any(gap.value < 0 and not gap.could_be_chance(MARGIN) for gap in judged.values()):
@@ -103,7 +104,3 @@ def evidence_for_dropping(name: str, inner: Gap, judged: Gap) -> str:
         f"training rows. The validation rows {verdict}: "
         f"there it {'falls' if judged.value < 0 else 'rises'} by {percent(abs(judged.value))}."
     )
-
-
-def drop_option(name: str) -> str:
-    return f"drop=[{name!r}] (--drop)"

@@ -3,15 +3,13 @@
 No table says when a value became known, so a leak is only a suspicion, and is put as a question.
 """
 
-import math
-
 import polars as pl
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.judging import Judged, judge
 from glasswood.analysis.metrics import loss_label
 from glasswood.analysis.phrases import series
-from glasswood.analysis.trust.finding import Finding
+from glasswood.analysis.trust.finding import Finding, cost_between
 from glasswood.analysis.trust.leaks.caveat import (
     MOST_ROWS,
     MOST_TREES,
@@ -27,9 +25,6 @@ from glasswood.progress import tracked
 from glasswood.results.leakage import Leakage
 
 MOST_REFITS = 8
-LEAST_ERROR = 1e-3
-"""As a share of the other one, so that a perfect score has a finite cost."""
-
 COLUMNS = {"column": str, "kind": str, "question": str, "evidence": str}
 ERRORS = {"error_with": float, "error_without": float}
 
@@ -66,8 +61,7 @@ def findings(case: Case) -> list[Finding]:
     cost, effect = None, ""
     if without := unaided(case):
         stands = judge(case, [FOREST])[FOREST]
-        low, high = sorted([stands.loss.value, without.loss.value])
-        cost = -math.log(max(low / high, LEAST_ERROR)) if high else 0.0
+        cost = cost_between(stands.loss.value, without.loss.value)
         effect = f" {contrast(case, suspects(found), stands, without)}"
     return [
         Finding(

@@ -1,6 +1,5 @@
 """The score without the suspects, and the warning that goes with the score that has them."""
 
-import shlex
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from glasswood.analysis.case import Case, remembered
 from glasswood.analysis.judging import MOST_JUDGED, Judged
 from glasswood.analysis.metrics import label_of, loss_name, measures
 from glasswood.analysis.phrases import series
+from glasswood.analysis.trust.advice import option
 from glasswood.analysis.trust.leaks.leak import MOST_NAMED
 from glasswood.analysis.trust.leaks.search import leaks, suspects
 from glasswood.analysis.verdicts import feat
@@ -56,14 +56,11 @@ class Caveat:
 
 def remedy(case: Case, names: Sequence[str]) -> str:
     """For columns that may or may not be known in time."""
-    each = "it" if len(names) == 1 else "each"
+    them, one = ("it", "it") if len(names) == 1 else ("them", "one")
+    unless = f"or if {one} is known in advance, name it with known="
     if isinstance(case, AdoptedCase):
-        return f"Fit the model without {each}, or if it is known in advance, pass known=."
-    name = shlex.quote(names[0]) if len(names) == 1 else "COLUMN"
-    return (
-        f"Leave {each} out with --drop {name}, or if it is known in advance, add --known {name} "
-        "(drop= or known= in Python)."
-    )
+        return f"Fit the model without {them}, {unless}."
+    return f"Leave {them} out with {option('drop', *names)}, {unless} (--known)."
 
 
 @remembered

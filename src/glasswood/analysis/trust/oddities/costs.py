@@ -1,6 +1,5 @@
 """Cheap measures of what an oddity costs."""
 
-import math
 from collections.abc import Collection
 
 import numpy as np
@@ -12,6 +11,7 @@ from glasswood.analysis.importance.samples import dealt
 from glasswood.analysis.importance.shuffling import Shuffles
 from glasswood.analysis.judging import Gap, Judged
 from glasswood.analysis.metrics import loss_label
+from glasswood.analysis.trust.finding import cost_between
 from glasswood.analysis.trust.oddities.survey import target_counts
 from glasswood.models.lacking import Lacking
 from glasswood.models.model import Predictor
@@ -22,9 +22,6 @@ TRIAL_ROWS, TRIAL_TREES = 20_000, 16
 FAR_WORSE = 1.1
 MARGIN = 3
 """Standard errors."""
-
-LARGEST_RATIO = 1_000
-"""So that an error of 0 has a cost too."""
 
 
 def judged_rows(case: Case) -> Numbers:
@@ -60,8 +57,7 @@ def trial(
 
 
 def cost_of(one: Judged, other: Judged) -> float:
-    low, high = sorted([one.loss.value, other.loss.value])
-    return math.log(high / max(low, high / LARGEST_RATIO)) if high else 0.0
+    return cost_between(one.loss.value, other.loss.value)
 
 
 def differ(one: Judged, other: Judged, clusters: Numbers) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers
+from glasswood.analysis.trust.advice import option
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
-from glasswood.analysis.trust.oddities.advice import option
 from glasswood.analysis.trust.oddities.copies import are_copies
 from glasswood.analysis.trust.oddities.order import correlation
 from glasswood.analysis.trust.oddities.survey import Counts, survey

@@ -9,9 +9,9 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, codes_of
 from glasswood.analysis.metrics import r_squared
 from glasswood.analysis.phrases import series
+from glasswood.analysis.trust.advice import placeholder_option
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
-from glasswood.analysis.trust.oddities.advice import placeholder_option
 from glasswood.analysis.trust.oddities.placeholders import in_the_target
 from glasswood.analysis.trust.oddities.survey import Counts, share_of_rows, survey, target_counts
 from glasswood.data.encoding.columns import DateColumn

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from glasswood.analysis.case import Case, remembered
+from glasswood.analysis.trust.advice import option
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
-from glasswood.analysis.trust.oddities.advice import option
 from glasswood.analysis.trust.oddities.survey import Counts, survey
 from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.wording import as_growth

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers, codes_of
+from glasswood.analysis.trust.advice import option
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
-from glasswood.analysis.trust.oddities.advice import option
 from glasswood.analysis.trust.oddities.survey import survey
 from glasswood.analysis.verdicts import date_column
 from glasswood.data.splitting.splitter import HELD_OUT

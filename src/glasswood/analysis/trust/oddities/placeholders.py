@@ -9,9 +9,9 @@ import numpy as np
 from glasswood.analysis.axes import LARGEST, TAIL, inner
 from glasswood.analysis.case import Case, remembered
 from glasswood.analysis.phrases import series
+from glasswood.analysis.trust.advice import placeholder_option
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
-from glasswood.analysis.trust.oddities.advice import placeholder_option
 from glasswood.analysis.trust.oddities.survey import Counts, share_of_rows, survey, target_counts
 from glasswood.data.encoding.inverse import is_plain_number
 from glasswood.wording import as_typed

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from glasswood.wording import as_typed
 
 
-def quoted(name: str) -> str:
-    return json.dumps(name, ensure_ascii=False)
+def quoted(names: str | Sequence[str]) -> str:
+    return json.dumps(names, ensure_ascii=False)
 
 
-def option(keyword: str, name: str) -> str:
-    return f"{keyword}={quoted(name)} (--{keyword} {shlex.quote(name)})"
+def option(keyword: str, *names: str) -> str:
+    flags = " ".join(f"--{keyword} {shlex.quote(name)}" for name in names)
+    return f"{keyword}={quoted(names[0] if len(names) == 1 else names)} ({flags})"
 
 
 def placeholder_option(value: float, names: Sequence[str]) -> str:
