@@ -90,7 +90,8 @@ def clean_tables(seed):
     yield table(20 * x[:, 0] + x[:, 1] + noise / 5, x)
     yield table(x[:, 0] + 0.3 * x[:, 1] + 0.3 * noise, x)
     yield table(3 * alike[:, 0] + alike[:, 1] + noise / 2, alike)
-    yield table(2 * x[:, 0] + noise / 10, x[:, :1])
+    yield table(2 * x[:, 0] + noise / 10, x)
+    yield table(2 * x[:, 0], x[:, :1])
     yield table(3 * x[:, 0] + x[:, 1] + noise / 2 > 0, x)
     yield table(x[:, 1] + 20 * (x[:, 0] > 0), x[:, 2:], switch=x[:, 0] > 0)
     yield table((x[:, 0] > -1) * np.exp(5 + x[:, 1] / 3 + noise / 3), x[:, 1:], on=x[:, 0] > -1)
@@ -119,6 +120,18 @@ def test_no_suspect_leaves_an_empty_table_and_the_score_alone():
 def test_history_features_are_not_suspects():
     frame = shops().filter(~pl.col("promotion")).drop("promotion")
     assert kinds(frame, "sales", time="day", history=["shop"], trial=False) == {}
+
+
+def test_what_a_trend_runs_along_is_no_suspect():
+    frame = table(2 * X[:, 0] + NOISE[0] / 1000)
+    assert kinds(frame) == {"x0": "disguise"}
+    assert kinds(frame, trend="x0") == {}
+
+
+def test_a_close_copy_is_found_whatever_its_noise_happens_to_be():
+    for noise in np.random.default_rng(0).normal(size=(12, 400)):
+        frame = table().head(400).with_columns(a=3 * (Y[:400] + 0.13 * Y.std() * noise))
+        assert set(kinds(frame)) == {"a"}
 
 
 def test_a_fellow_outcome_is_too_good():

@@ -123,12 +123,14 @@ class Sample:
 
     @cached_property
     def is_known(self) -> Flags:
-        """The user's word, the time, and any count of the rows."""
-        places = self.case.usual.rows.places
+        """The user's word, the time, what a trend runs along, and any count of the rows."""
+        case = self.case
+        trend = () if isinstance(case, AdoptedCase) else case.learner.trend
+        places = case.usual.rows.places
         places = self.rows if places is None else places[self.rows]
         paces = np.diff(self.values[:, :FEWEST_ROWS]) / np.diff(places[:FEWEST_ROWS])
         counts_rows = np.isclose(paces, paces[:, :1], atol=0).all(axis=1) & paces.all(axis=1)
-        return counts_rows | self.among([*self.case.known, *self.history, self.case.time])
+        return counts_rows | self.among([*case.known, *self.history, *trend, case.time])
 
     def trace(self, at: int) -> Trace:
         return Trace(self.names[at], self.values[at])

@@ -21,7 +21,7 @@ MOST_LOOKS, MOST_TRACES = 12, 5
 def leaks(case: Case) -> list[Leak]:
     """No column is in two of them."""
     whole = Sample.of(case)
-    if whole.size < FEWEST_ROWS or np.ptp(whole.targets) == 0:
+    if whole.size < FEWEST_ROWS or len(whole.names) == 1 or np.ptp(whole.targets) == 0:
         return []
     sample = whole.ordinary
     goals = [] if sample.has_classes else [Trace(case.target.name, sample.amounts)]

@@ -2,7 +2,8 @@
 
 Strength proves little: a diamond's weight nearly settles its price. But causes share the work, so
 among rows with like targets, more of one cause goes with less of another. A copy has no such ties.
-Once the target is given, what is left of it is noise of its own.
+Once the target is given, what is left of it is noise of its own. And a copy shares the target's
+causes, so a column that nothing else in the table bears on is taken for the only cause.
 """
 
 from collections.abc import Collection, Iterator
@@ -26,11 +27,14 @@ from glasswood.analysis.trust.leaks.statistics import (
 )
 from glasswood.wording import percent
 
-SOME, FAIR, STRONG, STRIKING, NEARLY_ALL = 0.25, 0.5, 0.75, 0.9, 0.99
+SOME, FAIR, STRONG, STRIKING, CLOSE, NEARLY_ALL = 0.25, 0.5, 0.75, 0.9, 0.97, 0.99
 """Shares of variation that are accounted for."""
 
-TIED, UNLIKE, ALIKE = 0.12, 0.5, 0.7
+TIED, FAINT, UNLIKE, ALIKE = 0.12, 0.25, 0.5, 0.7
 """Correlations."""
+
+HINTED = 3
+"""Standard errors."""
 
 ROWS_TO_UNTANGLE = 500
 """Among classes, or where most columns are alike, fewer rows would not show the ties."""
@@ -69,6 +73,8 @@ class Candidate:
             return (Kind.DISGUISE, ", as another name for it would") if is_label else None
         if strength >= STRONG and self.could_stand_for_target():
             return Kind.TOO_GOOD, ", and is close to it in value"
+        if not (sample.has_classes or self.is_close_in_value) and self.is_isolated:
+            return None
         is_one_of_many = np.sum(self.alone[self.others] > SOME) > max(1, self.others.sum() / 2)
         if sample.has_few_outcomes and (strength < STRIKING or is_one_of_many):
             return None  # some classes are simply easy to tell apart
@@ -92,10 +98,21 @@ class Candidate:
             spread(it) / spread(values) for it in sample.values[self.others & sample.is_number]
         ]
         return bool(
-            np.nanmean((sample.amounts - values) ** 2) <= (1 - STRONG) * sample.amounts.var()
+            self.is_close_in_value
             and sum(1 / 2 < ratio < 2 for ratio in ratios) < max(1, len(ratios) / 2)
             and self.alone[self.others].max() < self.alone[self.at] / 2
         )
+
+    @property
+    def is_close_in_value(self) -> bool:
+        amounts, values = self.sample.amounts, self.sample.values[self.at]
+        return bool(np.nanmean((amounts - values) ** 2) <= (1 - STRONG) * amounts.var())
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether the other columns, less its echoes, give no hint of it, singly or together."""
+        hints = *np.abs(self._likeness[self._inputs]), correlations(self._guess, self._ranks)
+        return bool(max(hints) < min(FAINT, HINTED / self.sample.size**0.5))
 
     @cached_property
     def is_tied(self) -> bool:
@@ -123,7 +140,8 @@ class Candidate:
         own, targets = correlations(
             np.array([self._ranks, ranked(self.sample.targets)]), self._guess
         )
-        return self.is_foretold and (self.sample.has_classes or abs(targets) > own)
+        is_too_close_to_call = self.sample.has_classes or self.alone[self.at] >= CLOSE
+        return self.is_foretold and (is_too_close_to_call or abs(targets) > own)
 
     def is_fellow_outcome(self) -> bool:
         """As customers are to sales: no one column is like it, but it has the target's causes."""
