@@ -215,6 +215,16 @@ def test_later_rows_calibrate_a_forecast():
     assert inside(blind.predict_interval(future), future["sales"]).mean() < 0.8
 
 
+def test_two_groups_are_too_few_for_intervals_but_not_for_a_model(tmp_path):
+    x = np.random.default_rng(0).normal(size=200)
+    frame = pl.DataFrame({"shop": np.arange(200) % 2, "x": x, "y": x.round(1)})
+    study = gw.Study(frame, "y", group="shop", n_estimators=5)
+    for model in study.refit(), gw.load(study.save(tmp_path / "m.gw")):
+        assert model.predict(frame) == pytest.approx(x, abs=1)
+    with pytest.raises(gw.InputError, match="Too few rows could be held out"):
+        study.predict_interval(frame)
+
+
 def test_new_groups_calibrate_for_new_groups():
     random = np.random.default_rng(0)
     patient = np.arange(6000) // 10

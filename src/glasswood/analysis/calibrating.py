@@ -64,6 +64,8 @@ def stand_ins(fitted: Fitted, design: Design, validated: Case | None) -> Iterato
     if validated and not design.is_users and validated.fitted.leaf_size == fitted.leaf_size:
         yield validated
         rows = validated.training.rows
+    if rows.ticks is None and rows.groups is not None and not np.ptp(rows.groups):
+        return  # a lone group cannot be held out
     for split in design.repeats(rows, count):
         yield Case.of(learner, split)
 
