@@ -223,7 +223,8 @@ def test_the_optimize_command(glasswood, table):
     )
     written = pl.read_csv("a.csv")
     assert status == 0
-    assert "after costs of 900" in " ".join(printed.split())
+    paid = 9 * table["promo"].sum()
+    assert f"after costs, which go from {paid:,} to 900" in " ".join(printed.split())
     assert (written["promo"].sum(), written["price"].median()) == (100, 14)
 
 

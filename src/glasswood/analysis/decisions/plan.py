@@ -131,7 +131,10 @@ class Plan(Deferred):
         share = f" ({percent(abs(self.gain) / present)})" if present > 0 else ""
         said = f"Changing {n_changed:,} of {rows} should {way} {self._quantity} "
         said += f"by {rounded(abs(self.gain))} in total{share}"
-        said += f", after costs of {rounded(self.spend)}" if self.spend else ""
+        if paid := payoffs.spend(np.zeros_like(self._choice)):
+            said += f", after costs, which go from {rounded(paid)} to {rounded(self.spend)}"
+        elif self.spend:
+            said += f", after costs of {rounded(self.spend)}"
         return f"{said}, but that could be chance." if self._could_be_chance else f"{said}."
 
     def _notes(self) -> Iterator[str]:
