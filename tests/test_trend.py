@@ -93,11 +93,20 @@ def test_growth_is_followed_on_the_log_scale():
     assert "% a day" in grown.notes[-2]
 
 
-def test_a_falling_target_that_was_never_negative_stops_near_zero():
-    table = LINE.with_columns(y=((30 - pl.col("y")) / 10).exp() - 1)
-    fallen = gw.Study(table, "y", time="x", log_target=True, **QUICK)
-    far = fallen.predict(LATER.with_columns(x=1e6))
-    assert abs(np.log1p(far).mean()) < 0.1
+def test_a_falling_target_that_was_never_negative_stops_at_zero(tmp_path):
+    fallen = gw.Study(LINE.with_columns(y=30 - pl.col("y")), "y", time="x", **QUICK)
+    far = pl.DataFrame({"x": [11.0, 14.0, 14.0, 1e6], "a": [1, 0, 1, 0]})
+    predicted = fallen.predict(far)
+    assert predicted[:2] == pytest.approx([3, 2], abs=1)
+    assert predicted[2:].tolist() == [0, 0]
+    assert fallen.predict_interval(far).min() == 0
+    for method in "path", "shap":
+        found = fallen.explain(far, method=method)
+        assert found.baseline + found.values.sum(axis=1) == pytest.approx(predicted, abs=1e-9)
+    assert fallen.dependence("x", values=[1e6]).table["mean"].to_list() == [0]
+    np.testing.assert_array_equal(gw.load(fallen.save(tmp_path / "m.gw")).predict(far), predicted)
+    session = onnxruntime.InferenceSession(fallen.to_onnx().SerializeToString())
+    np.testing.assert_allclose(session.run(None, gw.onnx_inputs(fallen.model, far))[0], predicted)
 
 
 def test_named_columns_are_fitted_together():

@@ -63,7 +63,7 @@ def swept(
             if line.feature in grid.features:
                 values = grid.points[:, grid.features == line.feature].reshape(shape)
         found[..., 0] += line.at(values)
-    return found
+    return forest.floored(found)
 
 
 def lay_out(forest: Forest, grids: Sequence[Grid]) -> Grids:
@@ -104,4 +104,4 @@ def shuffled(
     for line in forest.trend:
         own, is_moved = line.of(features), np.arange(len(groups)) == group_of[line.feature]
         found[..., 0] += np.where(is_moved[:, None], own[donors.T][:, None], own[:, None, None])
-    return found
+    return forest.floored(found)

@@ -29,8 +29,9 @@ class Contributions(NamedTuple):
         self, forest: Forest, features: NDArray[np.float64], owners: NDArray[np.int64]
     ) -> Self:
         """A line acts alone, so by any method its feature gets all that it adds."""
-        for line in forest.trend:
-            self.values[:, owners[line.feature], 0] += line.of(features)
+        by_trees = self.baseline[0] + self.values[:, :, 0].sum(axis=1)
+        for feature, credits in forest.trend_credits(features, by_trees):
+            self.values[:, owners[feature], 0] += credits
         return self
 
 

@@ -12,6 +12,7 @@ class Line(NamedTuple):
     centre: float  # where it adds nothing, as it does for a missing or infinite value
     low: float  # beyond these two it is flat
     high: float
+    stops_at_zero: bool = False  # as the whole prediction does, if the target was never negative
 
     def at(self, values: NDArray[Any]) -> NDArray[np.float64]:
         known = np.where(np.isfinite(values), values, self.centre)

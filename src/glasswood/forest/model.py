@@ -1,6 +1,6 @@
 """A fitted forest, as plain arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -144,7 +144,7 @@ class Forest:
         else:
             self._add_votes(totals, features, None, n_threads)
         totals /= self.n_trees
-        return self._with_trend(totals, features)
+        return self.floored(self._with_trend(totals, features))
 
     def predict_out_of_bag(
         self, features: NDArray[Any], rows: NDArray[np.int64], bags: Bags, n_threads: int
@@ -161,7 +161,7 @@ class Forest:
             some._add_votes(totals, features, voters, n_threads)
             n_votes[:, 0] += voters.sum(axis=0)
         means = np.divide(totals, n_votes, out=np.full_like(totals, np.nan), where=n_votes > 0)
-        return self._with_trend(means, features)
+        return self.floored(self._with_trend(means, features))
 
     def leaves(self, features: NDArray[Any], n_threads: int) -> NDArray[np.int64]:
         """The leaf that each row reaches in each tree, as (rows, trees) indices into `trees`."""
@@ -176,6 +176,22 @@ class Forest:
     def predict_each_tree(self, features: NDArray[Any], n_threads: int) -> NDArray[np.float64]:
         """Each tree's own prediction, as (rows, trees, outputs)."""
         return self._with_trend(self.trees.values[self.leaves(features, n_threads)], features)
+
+    @property
+    def stops_at_zero(self) -> bool:
+        return any(line.stops_at_zero for line in self.trend)
+
+    def floored(self, means: NDArray[np.float64]) -> NDArray[np.float64]:
+        return means.clip(min=0) if self.stops_at_zero else means
+
+    def trend_credits(
+        self, features: NDArray[Any], by_trees: NDArray[np.float64]
+    ) -> Iterator[tuple[int, NDArray[np.float64]]]:
+        """What each line's feature adds to the trees' mean. The last one's includes the floor."""
+        total = by_trees + sum(line.of(features) for line in self.trend)
+        for line in self.trend:
+            lift = self.floored(total) - total if line is self.trend[-1] else 0
+            yield line.feature, line.of(features) + lift
 
     def _with_trend(self, votes: NDArray[np.float64], rows: NDArray[Any]) -> NDArray[np.float64]:
         for line in self.trend:

@@ -38,7 +38,7 @@ class Votes(NamedTuple):
             votes -= first[:, None]  # so that trees which agree have a spread of exactly 0
             mean[rows] = first + votes.mean(axis=1, where=counts)
             spread[rows] = votes.std(axis=1, where=counts)
-        return cls(features, mean, spread)
+        return cls(features, forest.floored(mean), spread)
 
 
 class Evidence(NamedTuple):

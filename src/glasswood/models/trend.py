@@ -84,9 +84,10 @@ def fit_trend(
         correction = robust_slopes(apart, left)
         slopes, left = slopes + correction, left - apart @ correction
 
-    level = float(targets.mean()) if is_never_negative else None
-    pairs = zip(along, slopes, strict=True)
-    lines = tuple(line_through(at, features[:, at], slope, level) for at, slope in pairs)
+    lines = tuple(
+        line_through(at, features[:, at], slope)._replace(stops_at_zero=bool(is_never_negative))
+        for at, slope in zip(along, slopes, strict=True)
+    )
     return Trend(lines, Course.of(places[:, 0], apart[:, 0], left + apart[:, 0] * slopes[0]))
 
 
@@ -100,15 +101,10 @@ def sceptical_trend(schema: Schema, features: Floats, targets: Floats, name: str
     return fit_trend(features, targets, along, schema.categories)
 
 
-def line_through(feature: int, values: Floats, slope: float, level: float | None) -> Line:
-    """Given the mean `level` of a target that was never negative, the line stops at zero."""
+def line_through(feature: int, values: Floats, slope: float) -> Line:
     centre, least, most = values.mean(), values.min(), values.max()
     low, high = least - REACH * (most - least), most + REACH * (most - least)
-    if level is not None and slope > 0:
-        low = np.clip(centre - level / slope, low, least)
-    elif level is not None and slope < 0:
-        high = np.clip(centre - level / slope, most, high)
-    return Line(feature, *map(float, (slope, centre, low, high)))
+    return Line(feature, float(slope), float(centre), float(low), float(high))
 
 
 def are_echoes(features: Floats, along: Sequence[int]) -> NDArray[np.bool_]:

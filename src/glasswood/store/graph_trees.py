@@ -42,11 +42,11 @@ def mean_of_trees(graph: Graph, forest: Forest, features: str) -> str:
     means = graph.step("Div", totals, graph.constant(forest.n_trees))
     for line in forest.trend:
         means = graph.step("Add", means, along(graph, line, features))
-    return means
+    return graph.step("Clip", means, graph.constant(0.0)) if forest.stops_at_zero else means
 
 
 def along(graph: Graph, line: Line, features: str) -> str:
-    slope, centre, low, high = map(graph.constant, line[1:])
+    slope, centre, low, high = map(graph.constant, line[1:5])
     values = graph.step("Gather", features, graph.constant([line.feature], np.int64), axis=1)
     is_finite = graph.step("Less", graph.step("Abs", values), graph.constant(np.inf))
     known = graph.step("Clip", graph.step("Where", is_finite, values, centre), low, high)

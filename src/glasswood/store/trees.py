@@ -180,7 +180,13 @@ ORDERS = record(
     first_slots=array(np.int64),
     places=array(np.uint8, 2),
 )
-LINE = record("Line", Line, feature=COUNT, slope=NUMBER, centre=NUMBER, low=NUMBER, high=NUMBER)
+LINE = record(
+    "Line",
+    Line,
+    feature=COUNT,
+    **dict.fromkeys(("slope", "centre", "low", "high"), NUMBER),
+    stops_at_zero=FLAG,
+)
 PACKED_FOREST = record(
     "Forest",
     n_features=COUNT,

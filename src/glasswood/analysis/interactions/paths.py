@@ -51,8 +51,9 @@ def joint_contributions(probe: ForestProbe, features: Floats, owners: Numbers, m
         np.add.at(values[:, :, output], (entry_rows, places[entry_sets]), credits(output))
     members = [np.unique(columns[walks[at], : depths[at] + 1]).tolist() for at in examples[top]]
     joint = Joint(forest.trees.values[forest.roots].mean(axis=0), members, values, len(sizes))
-    for line in forest.trend:
-        joint = joint.plus([int(owners[line.feature])], line.of(features))
+    by_trees = joint.baseline[0] + values[:, :, 0].sum(axis=1)
+    for feature, added in forest.trend_credits(features, by_trees):
+        joint = joint.plus([int(owners[feature])], added)
     return joint
 
 
