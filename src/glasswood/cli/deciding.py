@@ -4,30 +4,31 @@ import csv
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from rich.console import Console
 from typer import Option
 
-from glasswood.cli.groups import Group, Reading, given, with_groups
-from glasswood.cli.study_options import (
-    Columns,
-    ForestOptions,
-    StudyOptions,
-    Testing,
-    as_number,
-    named,
-)
-from glasswood.cli.tables import TableFile
+from glasswood.cli.groups import Group
+from glasswood.cli.request import Asking, Request
+from glasswood.cli.study_options import as_number, named
+from glasswood.cli.voice import Speaking, Voice
 from glasswood.errors import InputError
 from glasswood.files import check_destination
-from glasswood.wording import counted, printable
+from glasswood.wording import counted
 
 if TYPE_CHECKING:
     from glasswood.study import Study
 
 STEPS = re.compile(r"(-?\d+(?:\.\d+)?)\.\.(-?\d+(?:\.\d+)?)(?:/(\d{1,4}))?")
 N_STEPS = 10
+
+
+class RowOptions(NamedTuple):
+    file: Path | None
+    where: str | None
+    label: str | None
+    output: Path | None
+    ids: list[str]
 
 
 def row_options(
@@ -40,50 +41,44 @@ def row_options(
     ids: Annotated[
         list[str] | None, Option("--id", help="A column to copy to that file. Can be repeated.")
     ] = None,
-) -> dict[str, Any]:
-    return given(locals())
+) -> RowOptions:
+    return RowOptions(rows, where, label, output and output.expanduser(), ids or [])
 
 
-Rows = Annotated[dict[str, Any], Group(row_options, "The rows")]
+Rows = Annotated[RowOptions, Group(row_options, "The rows")]
 Texts = list[str] | None
 
 
-@with_groups
 def what_if(
-    file: TableFile,
-    options: StudyOptions,
+    request: Asking,
     rows: Rows,
-    testing: Testing,
-    columns: Columns,
-    reading: Reading,
-    forest: ForestOptions,
+    voice: Speaking,
     values: Annotated[Texts, Option("--set", help="COLUMN=VALUE. Each can be repeated.")] = None,
     shift: Annotated[Texts, Option(help="COLUMN=5, or for dates COLUMN=2w.")] = None,
     scale: Annotated[Texts, Option(help="COLUMN=1.1")] = None,
     by: Annotated[Texts, Option(help="A column that makes segments.")] = None,
 ) -> None:
-    """Show what the forest expects if some columns are set, shifted or scaled."""
+    """Show what the forest expects if some columns are set, shifted or scaled.
+
+    Examples:
+      glasswood what-if sales.csv --target price --set colour=red --by region
+      glasswood what-if sales.csv --target price --scale size=1.1 -o rows.csv
+    """
     asked = changes_in(values, shift, scale, "--set")
     if len({name for name, *_ in asked}) < len(asked):
         raise InputError("A column is changed twice. Change it once, or use optimize to compare.")
 
-    def ask(study: "Study", **rows: Any) -> Any:
-        return study.what_if(
-            {name: make(text) for name, make, text in asked}, by=by or None, **rows
-        )
+    def ask(study: "Study", **about: Any) -> Any:
+        changes = {name: make(text) for name, make, text in asked}
+        return study.what_if(changes, by=by or None, **about)
 
-    answer(ask, file, options | testing | columns | forest, reading, **rows)
+    answer(ask, ["effect", "total", "interval"], request, rows, voice)
 
 
-@with_groups
 def optimize(
-    file: TableFile,
-    options: StudyOptions,
+    request: Asking,
     rows: Rows,
-    testing: Testing,
-    columns: Columns,
-    reading: Reading,
-    forest: ForestOptions,
+    voice: Speaking,
     lever: Annotated[
         Texts, Option(help="COLUMN=A,B,C, or COLUMN=5..25/9 for 9 steps. Each can be repeated.")
     ] = None,
@@ -100,17 +95,22 @@ def optimize(
         bool, Option("--unobserved", help="Allow situations unlike any in the table.")
     ] = False,
 ) -> None:
-    """Find the best action for each row, and the best single policy."""
+    """Find the best action for each row, and the best single policy.
+
+    Examples:
+      glasswood optimize sales.csv --target price --lever colour=red,blue
+      glasswood optimize sales.csv --target price --shift size=1,2 --cost 3
+    """
     asked = changes_in(lever, shift, scale, "--lever")
 
-    def ask(study: "Study", **rows: Any) -> Any:
+    def ask(study: "Study", **about: Any) -> Any:
         levers: dict[str, list[Any]] = {}
         for name, make, text in asked:
             levers.setdefault(name, []).extend(map(make, listed(text)))
         aim = {"minimize": minimize, "cost": as_number(cost), "one_off": one_off, "budget": budget}
-        return study.optimize(levers, objective, unobserved=unobserved, **aim, **rows)
+        return study.optimize(levers, objective, unobserved=unobserved, **aim, **about)
 
-    answer(ask, file, options | testing | columns | forest, reading, **rows)
+    answer(ask, ["gain", "spend", "policy_gain", "policies"], request, rows, voice)
 
 
 def changes_in(
@@ -138,36 +138,29 @@ def listed(text: str) -> list[Any]:
 
 
 def answer(
-    ask: Callable[..., Any],
-    file: Path,
-    keywords: dict[str, Any],
-    reading: dict[str, Any],
-    rows: Path | None = None,
-    output: Path | None = None,
-    ids: Texts = None,
-    **asking: Any,
+    ask: Callable[..., Any], figures: list[str], request: Request, rows: RowOptions, voice: Voice
 ) -> None:
+    """`figures` are the members of the answer that JSON adds to its table."""
     from glasswood.data.reading.loading import read
     from glasswood.data.reading.options import ReadOptions
     from glasswood.data.writing import writer_for
     from glasswood.models.ids import beside, can_be_reopened, read_ids
-    from glasswood.study import Study
 
-    source, how = rows or file, ReadOptions(**reading)
-    if ids and not (output and can_be_reopened(source)):
+    source, output, how = rows.file or request.file, rows.output, ReadOptions(**request.reading)
+    if rows.ids and not (output and can_be_reopened(source)):
         raise InputError("--id copies a column from a file to the output. Give a file, and -o.")
-    if output := output and output.expanduser():
-        check_destination(output, [file.expanduser(), source.expanduser()])
-    write = output and writer_for(output)
-    kept, _ = read_ids(source, ids or [], how.for_other_files() if rows else how)
-    study = Study(file, **keywords, **reading)
     if output:
-        check_destination(output, study._files)  # side tables, too
+        check_destination(output, [source.expanduser()])
+    write = output and writer_for(output)
+    kept, _ = read_ids(source, rows.ids, how.for_other_files() if rows.file else how)
+    study = request.study(output)
     # A Study forgets the columns that it drops, but where, by and the objective may read them.
-    is_needed = keywords.get("drop") and can_be_reopened(file)
-    found = ask(study, X=rows or (read(file, **reading) if is_needed else None), **asking)
-    Console().print(found)
+    is_needed = request.keywords.get("drop") and can_be_reopened(source)
+    X = rows.file or (read(source, **request.reading) if is_needed else None)
+    found, wrote = ask(study, X=X, where=rows.where, label=rows.label), []
     if write:
         table = found.rows
         write(beside([it.gather(table["row"]) for it in kept], table.get_columns()))
-        print(printable(f"Wrote {counted(len(table), 'row')} to {output}"))
+        wrote = [f"Wrote {counted(len(table), 'row')} to {output}"]
+    facts = {name: getattr(found, name) for name in figures}
+    voice.answer(found, *wrote, data_notes=study.notes, **facts, output=output)

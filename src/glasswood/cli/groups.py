@@ -3,8 +3,9 @@
 A group is a function whose parameters are Typer options and whose result is what they amount to.
 A command takes that result as one parameter:
 
-    @with_groups
     def inspect(file: Path, reading: Annotated[dict[str, Any], Group(reading_options, "Reading")]):
+
+`with_groups` unfolds them for Typer, and so also lets a group be made of others.
 """
 
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from glasswood.errors import InputError
 
 class Group(NamedTuple):
     collect: Callable[..., Any]
-    panel: str  # the heading in --help
+    panel: str | None = None  # the heading in --help
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -28,12 +29,12 @@ class Group(NamedTuple):
         for parameter in signature(self.collect).parameters.values():
             kind, option = get_args(parameter.annotation)
             option = copy(option)
-            option.rich_help_panel = self.panel
+            option.rich_help_panel = self.panel or option.rich_help_panel
             parameters.append(parameter.replace(annotation=Annotated[kind, option]))
         return parameters
 
 
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     """Show Typer the options of each group in place of the parameter that takes its result."""
     groups: dict[str, Group] = {}
     shown: list[Parameter] = []
@@ -43,12 +44,12 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         shown += marks[0].parameters if marks else [parameter]
 
     @wraps(command)
-    def run(**arguments: Any) -> None:
+    def run(**arguments: Any) -> Any:
         results = {
             name: group.collect(**{own.name: arguments.pop(own.name) for own in group.parameters})
             for name, group in groups.items()
         }
-        command(**arguments, **results)
+        return command(**arguments, **results)
 
     parameters = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in shown]
     vars(run)["__signature__"] = Signature(parameters)

@@ -7,13 +7,15 @@ import warnings
 from typing import Any
 
 from glasswood.errors import InputError
+from glasswood.progress import LINE
 from glasswood.wording import printable
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, READER_LEFT = 2, 130, 141
 
 
-def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    """The message alone: a place in the code means nothing to the user of a command."""
+def complain(message: object, *_: Any, **__: Any) -> None:
+    """The message alone: a warning's place in the code means nothing to the user of a command."""
+    LINE.erase(LINE.owner)
     print(f"glasswood: {printable(str(message))}", file=sys.stderr)
 
 
@@ -24,14 +26,16 @@ def main() -> None:
         from glasswood.cli.commands import app
 
         with warnings.catch_warnings():
-            warnings.showwarning = show_warning
+            warnings.showwarning = complain
             app()
     except InputError as error:
-        print(f"glasswood: {printable(str(error))}", file=sys.stderr)
+        complain(error)
         sys.exit(BAD_INPUT)
     except MemoryError:
         sys.exit("glasswood: Out of memory. Try fewer --trees, or a smaller --max-samples.")
     except (KeyboardInterrupt, SystemExit) as leaving:
         if getattr(leaving, "code", INTERRUPTED) == INTERRUPTED:
             os._exit(INTERRUPTED)  # a normal exit would wait for a thread that is compiling
+        if isinstance(leaving.__context__, BrokenPipeError):  # Typer and Rich would say 1
+            os._exit(READER_LEFT)
         raise

@@ -6,18 +6,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from glasswood.cli.groups import Reading, with_groups
+from glasswood.cli.groups import Reading
 from glasswood.cli.tables import TableFile
+from glasswood.cli.voice import Speaking
 from glasswood.errors import DataWarning, InputError
 from glasswood.files import check_destination
-from glasswood.wording import counted, printable
+from glasswood.wording import counted
 
 
-@with_groups
 def predict(
     model: Annotated[Path, Argument(help="A file made by glasswood fit, or by save().")],
     file: TableFile,
     reading: Reading,
+    voice: Speaking,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="A .csv or .parquet file. By default, standard output."),
@@ -42,7 +43,12 @@ def predict(
         Option(metavar="[NAME=]FILE", help="A side table to use in place of the saved one."),
     ] = None,
 ) -> None:
-    """Write a prediction for each row of a table, in order."""
+    """Write a prediction for each row of a table, in order.
+
+    Examples:
+      glasswood predict model.gw sales.csv -o predictions.csv
+      glasswood predict model.gw sales.csv --id sold --interval 0.9
+    """
     from glasswood.data.writing import writer_for
 
     if interval is not None and not 0 < interval < 1:
@@ -68,9 +74,14 @@ def predict(
     )
     for note in notes:
         warnings.warn(note, DataWarning, stacklevel=1)
-    write(frame)
+    if output or not voice.as_json:
+        write(frame)
+    facts = {"rows": len(frame), "notes": notes}
     if output:
-        print(printable(f"Wrote {counted(len(frame), 'prediction')} to {output}"))
+        wrote = f"Wrote {counted(len(frame), 'prediction')} to {output}"
+        voice.tell(facts | {"output": output}, wrote)
+    else:
+        voice.tell(facts | {"table": frame})
 
 
 def named_table(text: str) -> tuple[str, Path]:

@@ -14,6 +14,8 @@ from glasswood.errors import InputError
 TESTING = "Testing"
 TREND_WORDS = {"true": True, "false": False, "auto": "auto"}
 
+Seed = Annotated[int, Option(help="Fixes every random choice.")]
+
 
 class Task(StrEnum):
     regression = "regression"
@@ -37,7 +39,7 @@ def study_options(
     join: Annotated[
         list[str] | None, Option(metavar="FILE[:KEY]", help="A side table. Can be repeated.")
     ] = None,
-    seed: Annotated[int, Option(help="Fixes every random choice.")] = 0,
+    seed: Seed = 0,
 ) -> dict[str, Any]:
     return given(locals(), task=task and task.value, join=join or None)
 
@@ -122,7 +124,6 @@ def forest_options(
         str | None, Option(help="Per split: a count, a share, sqrt or log2.")
     ] = None,
     max_samples: Annotated[str | None, Option(help="Rows per tree: a count or a share.")] = None,
-    n_jobs: Annotated[int | None, Option("--jobs", help="Threads; all cores if not given.")] = None,
 ) -> dict[str, Any]:
     return given(locals(), max_features=as_number(max_features), max_samples=as_number(max_samples))
 

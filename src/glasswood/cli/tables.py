@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from rich.console import Console
 from typer import Argument, Option
 
-from glasswood.cli.groups import Reading, with_groups
+from glasswood.cli.groups import Reading
+from glasswood.cli.voice import Speaking
 from glasswood.errors import InputError
-from glasswood.wording import counted, printable
+from glasswood.wording import counted
 
 TableFile = Annotated[
     Path,
@@ -16,33 +16,34 @@ TableFile = Annotated[
 ]
 
 
-@with_groups
-def inspect(
-    file: TableFile,
-    reading: Reading,
-    as_json: Annotated[bool, Option("--json", help="Print JSON, with every column.")] = False,
-) -> None:
-    """Show what each column of a table holds, and how the file was read."""
+def inspect(file: TableFile, reading: Reading, voice: Speaking) -> None:
+    """Show what each column of a table holds, and how the file was read.
+
+    Examples:
+      glasswood inspect sales.csv
+      glasswood inspect sales.csv --type size=text --missing 0 --json
+    """
     from glasswood.analysis import inspection
 
-    overview = inspection.inspect(file, **reading)
-    if as_json:
-        print(overview.to_json())
-    else:
-        Console().print(overview)
+    voice.answer(inspection.inspect(file, **reading))
 
 
-@with_groups
 def convert(
     file: TableFile,
     reading: Reading,
+    voice: Speaking,
     destination: Annotated[
         Path | None,
         Argument(help="A .parquet or .feather file. By default, the input's name with .parquet."),
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="The same, as an option.")] = None,
 ) -> None:
-    """Write a table, typed and in its smallest safe types, as a file that loads at once."""
+    """Write a table, typed and in its smallest safe types, as a file that loads at once.
+
+    Examples:
+      glasswood convert sales.csv
+      glasswood convert sales.csv --type size=text -o sales.feather
+    """
     from glasswood.data.reading import conversion
     from glasswood.data.reading.options import ReadOptions
 
@@ -51,4 +52,5 @@ def convert(
     path = (destination or output or conversion.default_output(file)).expanduser()
     frame = conversion.convert(file, path, ReadOptions(**reading))
     size = f"{counted(frame.height, 'row')} and {counted(frame.width, 'column')}"
-    print(printable(f"Wrote {size} to {path}"))
+    facts = {"rows": frame.height, "columns": frame.width, "output": path}
+    voice.tell(facts, f"Wrote {size} to {path}")
