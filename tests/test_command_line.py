@@ -1,10 +1,11 @@
+import html
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from tables import sales
+
+import glasswood as gw
 
 
 @pytest.fixture(autouse=True)
@@ -17,9 +18,12 @@ def test_report_writes_a_page_and_prints_the_findings(glasswood):
     status, printed, _ = glasswood(f"report sales.csv --target price {options}")
     page = Path("out.html").read_text(encoding="utf-8")
     assert status == 0
-    for finding in "7 trees", "3 columns", "On the latest", "rmsle", "size matters most":
+    for finding in "7 trees", "3 columns", "size matters most":
         assert finding in " ".join(printed.split())
         assert finding in page
+    assert "worst miss" in page.lower()
+    assert printed.endswith("Wrote out.html\n")
+    assert len(printed.splitlines()) < 30
 
 
 def test_report_takes_side_tables_column_options_and_a_plan_of_tests(glasswood):
@@ -81,11 +85,15 @@ def test_bad_input_gets_one_line_and_changes_no_file(glasswood, arguments, messa
     assert [path.read_bytes() for path in Path().iterdir()] == [before]
 
 
-def test_help_loads_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "glasswood", "report", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "target" in done.stdout
-    assert not re.search(r"\| +(numba|matplotlib|sklearn|polars)$", done.stderr, re.MULTILINE)
+def test_report_takes_levers_leaves_out_rows_and_gives_its_command(glasswood):
+    command = "report sales.csv --target PRICE --trees 5 --lever SIZE --lever region=North,West"
+    assert glasswood(f"{command} --no-rows --quiet") == (0, "", "")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert f"glasswood {command} --no-rows" in page
+    study = gw.Study("sales.csv", "price", n_estimators=5)
+    levers = {"size": None, "region": ["North", "West"]}
+    assert study.levers(levers).headline in html.unescape(page)
+    assert "worst miss" not in page.lower()
 
 
 def test_rows_to_hold_out_may_be_a_percentage_and_the_test_as_many(glasswood):

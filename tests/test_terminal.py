@@ -95,7 +95,7 @@ def test_each_example_in_the_help_runs_and_can_print_json_alone(glasswood, name,
     status, printed, complaint = glasswood(f"{example} {few} --json")
     assert (status, complaint) == (0, "")
     found = strictly(printed)
-    assert found.get("table") or Path(found["output"]).stat().st_size
+    assert Path(found["output"]).stat().st_size if found.get("output") else "table" in found
 
 
 def test_json_holds_the_numbers_that_python_gives(glasswood, study):
@@ -143,12 +143,14 @@ def test_progress_is_on_standard_error_and_is_wiped():
     assert re.search(r"\rGrowing trees \[[#.]+\] \d+%, \d+:\d\d left", received)
     assert re.search(r"\r +\r$", received)
     assert "\n" not in received
-    assert on_terminal(f"{FIT} --quiet") == ""
 
 
-def test_progress_is_only_for_a_terminal(glasswood, monkeypatch):
+def test_progress_is_only_for_a_terminal_and_not_when_quiet(glasswood, monkeypatch):
     monkeypatch.setattr("glasswood.progress.PATIENCE", 0)
     assert glasswood(FIT)[2] == ""
+    monkeypatch.setattr("glasswood.progress.is_watched", lambda: True)
+    assert glasswood(f"{FIT} --quiet")[2] == ""
+    assert "Growing trees" in glasswood(FIT)[2]
 
 
 def test_no_color_is_heeded(glasswood):

@@ -98,7 +98,7 @@ def optimize(
     """Find the best action for each row, and the best single policy.
 
     Examples:
-      glasswood optimize sales.csv --target price --lever colour=red,blue
+      glasswood optimize sales.csv --target price --lever region=North,West
       glasswood optimize sales.csv --target price --shift size=1,2 --cost 3
     """
     asked = changes_in(lever, shift, scale, "--lever")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 from typer import Option
 
@@ -104,8 +103,7 @@ def fit(
     voice.tell(
         {"data_notes": study.notes, "score": score, "tests": extras, "output": path},
         *study.notes,
-        *(Padding(it, (1, 0, 0, 0), expand=False) for it in (score, *extras)),
-        "",
+        *(part for result in (score, *extras) for part in (result, "")),
         f"Fitted again on every row, and wrote {path}",
     )
 
@@ -133,12 +131,14 @@ def write_report(
 def summary(contents: "Contents", tests: list["Result"]) -> Iterator[RenderableType]:
     """About a screenful: the rest is in the report."""
     yield from (line(it, "dim") for it in (contents.summary, *contents.data_notes))
-    yield from ("", contents.verdict, *(line(it.headline) for it in tests))
-    yield from ("", line(contents.importance.headline, "bold"))
-    yield from ("", line(contents.findings.headline, "bold"))
-    for entry in contents.findings.entries[:FINDINGS_SHOWN]:
-        yield line(f"{entry.rank}. {entry.finding}")
-        yield Padding.indent(line(entry.next_step, "cyan"), 3)
+    yield ""
+    yield contents.verdict
+    yield from (line(it.headline) for it in (*tests, contents.importance))
+    entries = contents.findings.entries
+    for entry in entries[:FINDINGS_SHOWN]:
+        yield ""
+        yield line(f"Finding {entry.rank} of {len(entries)}: {entry.finding}")
+        yield line(entry.next_step, "cyan")
 
 
 def line(text: str, style: str = "") -> Text:

@@ -43,7 +43,7 @@ class Voice(NamedTuple):
         elif self.is_quiet:
             show(result.headline)
         else:
-            show(*data_notes, *[""][: len(data_notes)], result, *more)
+            show(*data_notes, result, *more)
 
 
 def show(*parts: RenderableType) -> None:

@@ -39,7 +39,7 @@ def side_tables() -> list[Join]:
     ]
 
 
-def demo_study() -> Study:
+def demo_study(seed: int = 0) -> Study:
     flights = table("flights").select(
         "carrier",
         "tailnum",
@@ -58,6 +58,7 @@ def demo_study() -> Study:
         join=side_tables(),
         drop=["carrier", "tailnum", "time_hour"],
         min_samples_leaf=25,
+        seed=seed,
     )
     study.notes.append(CREDIT)
     return study

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from jinja2 import ChoiceLoader, PackageLoader
 
 from glasswood.forest.threads import in_order
+from glasswood.progress import tracked
 from glasswood.report.brief import Brief
 from glasswood.report.exhibits import for_readers
 from glasswood.report.sections import SECTIONS
@@ -18,6 +19,7 @@ PAGES = TEMPLATES.overlay(
 def to_html(brief: Brief) -> str:
     """One thread works out the next sections while this one draws."""
     found = in_order(lambda section: list(section.exhibits(brief)), SECTIONS, n_threads=1)
+    found = tracked(found, len(SECTIONS), "Writing the report")
     shown = [
         (section, [(it, it.to_html()) for it in exhibits])
         for section, exhibits in zip(SECTIONS, found, strict=True)

@@ -41,6 +41,7 @@ Options = TypeVar("Options", ReadOptions, EncodeOptions, SplitOptions, ModelOpti
 
 
 class Core:
+    files: list[Path]  # that it was read from, and that no output may replace
     _design: Design = OWN_FIT_ONLY
     _trials: Result | None = None
     _name: str | None = None
@@ -98,7 +99,7 @@ class Core:
 
         self._name = Path(data).name if is_path(data) else None
         sources = data, splitting.future, *splitting.tables.values(), *dataset.intake.joins.paths
-        self._files = files_among(sources)
+        self.files = files_among(sources)
         told = roles._asdict() | {"join": join, "known": known, "seed": seed} | options
         self._call = call_of(Core.__init__, "gw.Study", {"data": data, **told})
 
@@ -131,7 +132,7 @@ class Core:
         case = AdoptedCase.around(adopted)
         study._spelt = Speller([*case.schema.names, case.target.name])
         study._case = case.knowing(study._spelt(known))
-        study._files = files_among([adopted.valid.path, adopted.train and adopted.train.path])
+        study.files = files_among([adopted.valid.path, adopted.train and adopted.train.path])
         given = {"fitted": fitted, "X_valid": X_valid, "y_valid": y_valid, "train": train}
         told = {"log_target": log_target, "known": known, "seed": seed}
         study._call = call_of(cls.from_model, "gw.Study.from_model", given | told)

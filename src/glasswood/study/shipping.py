@@ -69,7 +69,7 @@ class Shipping(
             command: What the report gives as the way to make it again. By default, Python.
         """
         destination = Path(path).expanduser()
-        check_destination(destination, self._files)
+        check_destination(destination, self.files)
         asked = {"path": destination.name, "levers": levers, "rows": check_flag("rows", rows)}
         call = call_of(self.report, "study.report", asked)
         brief = Brief(
@@ -88,7 +88,7 @@ class Shipping(
 
     def save(self, path: str | os.PathLike[str], *, refit: bool = False) -> Path:
         """Write the model that `predict` uses, or else that of `refit`, for `gw.load` to open."""
-        check_destination(Path(path).expanduser(), self._files)
+        check_destination(Path(path).expanduser(), self.files)
         return saving.save(self.refit() if refit else self.model, path)
 
     def to_onnx(self, path: str | os.PathLike[str] | None = None) -> "ModelProto":
@@ -96,7 +96,7 @@ class Shipping(
         from glasswood.store.exporting import to_onnx
 
         if path is not None:
-            check_destination(Path(path).expanduser(), self._files)
+            check_destination(Path(path).expanduser(), self.files)
         return to_onnx(self.model, path)
 
     @property
