@@ -86,7 +86,8 @@ def test_bad_input_gets_one_line_and_changes_no_file(glasswood, arguments, messa
 
 
 def test_report_takes_levers_leaves_out_rows_and_gives_its_command(glasswood):
-    command = "report sales.csv --target PRICE --trees 5 --lever SIZE --lever region=North,West"
+    asked = "--lever SIZE --lever region=North --lever region=West"
+    command = f"report sales.csv --target PRICE --trees 5 {asked}"
     assert glasswood(f"{command} --no-rows --quiet") == (0, "", "")
     page = Path("report.html").read_text(encoding="utf-8")
     assert f"glasswood {command} --no-rows" in page

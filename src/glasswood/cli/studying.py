@@ -69,8 +69,9 @@ def report(
       glasswood report sales.csv --target price --time sold --log-target
       glasswood report sales.csv --target price --lever size --no-rows
     """
-    asked = (text.partition("=") for text in lever or [])
-    levers = {name: listed(values) if values else None for name, _, values in asked}
+    levers: dict[str, list[Any] | None] = {}  # None for values that really occur
+    for name, _, values in (text.partition("=") for text in lever or []):
+        levers[name] = [*(levers.get(name) or []), *listed(values)] or None
     study = request.study(output)
     write_report(study, output, voice, tests(study), levers=levers, rows=rows)
 
