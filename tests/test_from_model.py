@@ -514,6 +514,7 @@ def test_every_verb_answers_or_refuses_by_name(kind, has_training, tmp_path):
     known = {"X": X_valid[:2], "column": "size", "x": "size", "y": second, "by": second}
     known |= {"row": X_valid[:1], "other": X_valid[1:2]}
     known |= {"models": Ridge(), "quantiles": [0.5], "path": tmp_path / "out"}
+    known |= {"changes": {"size": 20}, "levers": {"size": [10, 20]}, "changeable": ["size"]}
     answered = set()
     for name, verb in inspect.getmembers(gw.Study, inspect.isfunction):
         parameters = list(inspect.signature(verb).parameters.values())[1:]

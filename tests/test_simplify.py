@@ -5,7 +5,12 @@ import pickle
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.linear_model import Ridge
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import root_mean_squared_error as rmse
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from tables import sales, scores, shops
 
 import glasswood as gw
@@ -234,7 +239,58 @@ def test_too_few_rows_are_refused():
         gw.Study(noise(10, 3), "x0", **QUICK).simplify()
 
 
-def test_a_model_from_elsewhere_is_refused_by_name():
-    X, y = noise(60, 3).to_numpy(), np.arange(60.0)
-    with pytest.raises(gw.InputError, match="simplify"):
-        gw.Study.from_model(Ridge().fit(X, y), X, y, train=(X, y)).simplify()
+@pytest.mark.parametrize(
+    ("model", "form"),
+    [
+        (RandomForestRegressor(10, min_samples_leaf=3), pl.DataFrame.to_numpy),
+        (gw.RandomForestRegressor(20, min_samples_leaf=3), pl.DataFrame.clone),
+        (Ridge(), pl.DataFrame.to_numpy),
+        (
+            make_pipeline(
+                make_column_transformer((StandardScaler(), ["x0", "x1", "x2", "x3"])), Ridge()
+            ),
+            lambda frame: frame.to_pandas().set_axis(range(len(frame), 0, -1)),
+        ),
+    ],
+)
+def test_a_model_from_elsewhere_is_fitted_again_on_the_columns_that_matter(model, form):
+    table = with_target(noise(600, 4), 3 * pl.col("x1") + 2 * pl.col("x3"))
+    (X, y), (X_valid, y_valid) = ((it.drop("y"), it["y"]) for it in (table[:500], table[500:]))
+    train = form(X), y.scatter(0, None)
+    model.fit(form(X[1:]), y[1:])
+    study = gw.Study.from_model(model, form(X_valid), y_valid, train=train, known=["x0", "x1"])
+    simpler = study.simplify(tolerance=0.05)
+    result, predicted = simpler.simplification, simpler.predict(X_valid["x1", "x3"])
+    assert sorted(result.kept) == sorted(simpler.importance().table["column"]) == ["x1", "x3"]
+    assert result.before == pytest.approx(rmse(y_valid, model.predict(form(X_valid))))
+    assert result.after == pytest.approx(rmse(y_valid, predicted))
+    assert result.after < 0.4
+    assert simpler._case.known == ("x1",)
+    assert ("SHAP" in simpler.explain(rows=2).notes[0]) != hasattr(model, "n_estimators")
+
+
+def test_a_classifier_from_elsewhere_keeps_its_classes():
+    table = sales(500).drop("sold").with_columns(price=pl.col("price") > 170).to_pandas()
+    texts = make_column_transformer((OneHotEncoder(), ["region", "colour"]), ("passthrough", [0]))
+    model = make_pipeline(texts, LogisticRegression(max_iter=999))
+    model.fit(table[:400].drop(columns="price"), table["price"][:400])
+    study = gw.Study.from_model(model, table[400:], "price", train=table[:400])
+    simpler = study.simplify(tolerance=0.05)
+    assert simpler.simplification.dropped == ["colour"]
+    assert (simpler.predict(table[["size", "region"]]) == table["price"]).mean() > 0.85
+
+
+def test_a_model_that_cannot_be_fitted_again_is_refused_by_name(pair):
+    table = planted(60)
+    with pytest.raises(gw.InputError, match=r"simplify needs the rows"):
+        gw.Study.from_model(Ridge().fit(table.drop("y"), table["y"]), table, "y").simplify()
+    with pytest.raises(gw.InputError, match=r"simplify needs an estimator"):
+        gw.Study.from_model(pair[0].model, table, "y", train=table).simplify()
+
+
+def test_columns_that_are_known_in_advance_stay_so():
+    table = with_target(noise(400, 3), pl.col("x0"), spread=0.01)
+    assert gw.Study(table, "y", **QUICK).leakage().table["column"].to_list() == ["x0"]
+    simpler = gw.Study(table, "y", known="x0", **QUICK).simplify()
+    assert simpler.simplification.dropped
+    assert simpler.leakage().table.is_empty()

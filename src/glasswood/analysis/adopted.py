@@ -1,11 +1,15 @@
 """The Case of a model that was fitted elsewhere."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
+
+import numpy as np
 
 from glasswood.analysis.case import Case
 from glasswood.models.adopting.adopted import Adopted
-from glasswood.models.lacking import OWN_FIT_ONLY
+from glasswood.models.adopting.narrowing import narrowed
+from glasswood.models.lacking import OWN_FIT_ONLY, TRAINING_ROWS, Lacking
 from glasswood.models.learner import Fitted, Part
 from glasswood.wording import counted
 
@@ -42,3 +46,18 @@ class AdoptedCase(Case):
     @property
     def criterion(self) -> str | None:
         return getattr(self.adopted.source.model, "criterion", None)
+
+    def with_only(self, columns: Collection[str], **settings: int) -> Self:
+        return self.around(narrowed(self.adopted, columns))
+
+    def folds(self, count: int, most_rows: int) -> Iterator[Self]:
+        """Like models, each judged on the training rows that it was not fitted on."""
+        if self.adopted.train is None:
+            raise Lacking(TRAINING_ROWS)
+        known = self.adopted.train.known
+        rows = self.sample(len(known.y), most_rows)
+        folds = self.random().permutation(len(rows)) % count
+        for fold in np.unique(folds):
+            learnt, checked = known.take(rows[folds != fold]), known.take(rows[folds == fold])
+            inner = replace(self.adopted, train=learnt, valid=checked)
+            yield self.around(narrowed(inner, self.schema.names))

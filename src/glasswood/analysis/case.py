@@ -22,6 +22,7 @@ from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.lacking import TREES, Lacking
 from glasswood.models.learner import FOREST, Fitted, Learner, Part, Variation
 from glasswood.models.model import Model, Predictor
+from glasswood.models.narrowing import narrowed
 from glasswood.models.probes import ForestProbe, Probe, probe_of
 
 Answer = TypeVar("Answer")
@@ -154,6 +155,11 @@ class Case:
     ) -> Predictor:
         """A like model from some training rows. It takes the same features, but ignores some."""
         return self.subject.refit(Variation(rows, without, seed, most_trees))
+
+    def with_only(self, columns: Collection[str], **settings: int) -> Self:
+        """Fitted afresh on the same rows. `settings` are the forest's."""
+        learner = narrowed(self.learner, self.schema, columns, **settings)
+        return self.of(learner, Split(self.training.rows, self.validation.rows, self.held_out))
 
     def knowing(self, columns: Any) -> Self:
         known = tuple(self.schema.column(str(name)).name for name in several(columns))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
 from glasswood.analysis.judging import MOST_JUDGED, Gap, Judged
 from glasswood.analysis.likeness import near_duplicates
@@ -18,16 +19,9 @@ from glasswood.data.splitting.design import Design
 from glasswood.estimators.parameters import check_amount
 from glasswood.models.keys import Key, named_keys
 from glasswood.models.learner import FOREST, MEAN
-from glasswood.models.narrowing import narrowed
 from glasswood.models.options import names
 from glasswood.results.redundancy import Simplification
 from glasswood.wording import counted, percent, rounded
-
-
-class Simpler(NamedTuple):
-    case: Case
-    design: Design
-    result: Simplification
 
 
 class Verdict(NamedTuple):
@@ -39,21 +33,23 @@ class Verdict(NamedTuple):
     of_the_mean: float
 
 
-def simplify(case: Case, design: Design, keep: Any, tolerance: float) -> Simpler:
+def simplify(
+    case: Case, design: Design | None, keep: Any, tolerance: float
+) -> tuple[Case, Simplification]:
+    """A model that was fitted elsewhere has no design."""
     tolerance = check_amount("tolerance", {"tolerance": tolerance}, most=1)
     protected = protected_columns(case, keep)
     case.pick(case.validation, 1, fewest=2)  # refuse too narrow a condition before the work
     audition, fewest = Audition.of(case, design), 1
-    if needs_rehearsal(audition.full):
+    if design and needs_rehearsal(audition.full):
         fewest = fewest_columns(case, design, protected, tolerance)
     search = Elimination(audition, protected, tolerance, fewest)
     search.run()
 
     kept, simpler = search.present.columns, replace(case, condition=None)
     if len(kept) < len(case.schema.columns):
-        learner = narrowed(case.learner, case.schema, kept, **search.settings)
-        simpler = Case.of(learner, design.holdout)
-        design = replace(design, chose_columns=True)
+        known = [name for name in case.known if name in kept]
+        simpler = case.with_only(kept, **search.settings).knowing(known)
     verdict = judge_both(case, simpler)
     result = Simplification(
         table=listed(case, search, protected),
@@ -67,11 +63,14 @@ def simplify(case: Case, design: Design, keep: Any, tolerance: float) -> Simpler
         change_se=verdict.gap.error,
         axis_label=f"Change in error ({loss_label(case.target)})",
     )
-    return Simpler(simpler, design, result)
+    return simpler, result
 
 
 def protected_columns(case: Case, keep: Any) -> dict[str, str]:
     """With the reason for each."""
+    named = {case.schema.column(name).name: "named in keep" for name in names(keep)}
+    if isinstance(case, AdoptedCase):
+        return named
     schema, history = case.fitted.featuriser
     found = {}
     for key in named_keys(schema, case.learner.finder.keys or ()):
@@ -79,7 +78,7 @@ def protected_columns(case: Case, keep: Any) -> dict[str, str]:
     if history:
         found |= {owner(history.schema, key): "a key of the history" for key in history.keys}
         found |= dict.fromkeys(history.names, "a history feature")
-    return found | {schema.column(name).name: "named in keep" for name in names(keep)}
+    return found | named
 
 
 def owner(schema: Schema, key: Key) -> str:
@@ -90,7 +89,7 @@ def judge_both(case: Case, simpler: Case) -> Verdict:
     rows = case.pick(case.validation, MOST_JUDGED)
 
     def judged(it: Case, model: str) -> Judged:
-        predicted = it.fitted.predictor(model).predict(it.validation.features[rows])
+        predicted = it.subject.predictor(model).predict(it.validation.features[rows])
         return Judged.of(it.validation, rows, predicted)
 
     old, new, mean = judged(case, FOREST), judged(simpler, FOREST), judged(simpler, MEAN)

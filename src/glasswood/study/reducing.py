@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.likeness import ALIKE
 from glasswood.analysis.redundancy import redundancy
 from glasswood.analysis.simplify import simplify
@@ -41,12 +43,15 @@ class Reducing(Core):
             where: The rows on which the score must hold. The model still learns from all.
         """
         keep = self._spelt(keep)
-        case, design, result = simplify(self._case.where(where), self._design, keep, tolerance)
+        design = None if isinstance(self._case, AdoptedCase) else self._design
+        case, result = simplify(self._case.where(where), design, keep, tolerance)
         simpler = copy(self)
         for name in vars(self):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(simpler, name)
-        simpler._case, simpler._design = case, design
+        simpler._case = case
+        if design and result.dropped:
+            simpler._design = replace(design, chose_columns=True)
         asked = {"keep": keep, "tolerance": tolerance, "where": where}
         simpler._call = call_of(self.simplify, f"{self._call}.simplify", asked)
         simpler._simplifications = steps = *self._simplifications, result

@@ -1,12 +1,13 @@
 """Trying sets of columns within the training rows, so that the validation rows choose nothing."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from glasswood.analysis import calibrating
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
 from glasswood.analysis.simplifying.casts import Cast, Check
 from glasswood.data.splitting.design import Design
@@ -14,7 +15,6 @@ from glasswood.data.splitting.inner import inner_split
 from glasswood.data.splitting.splitter import Split
 from glasswood.errors import InputError
 from glasswood.models.learner import Learner
-from glasswood.models.narrowing import narrowed
 from glasswood.wording import counted
 
 N_SPLITS = 3
@@ -31,51 +31,46 @@ MOST_CHECKED, FEWEST_CHECKED = 30_000, 10
 class Audition:
     """Every set of columns gets the same rows and the same seed, so that errors can be paired."""
 
-    splits: list[Split]
     full: Cast
 
     @classmethod
-    def of(cls, case: Case, design: Design) -> Self:
+    def of(cls, case: Case, design: Design | None) -> Self:
         """Out of bag, unless those rows share periods or groups with the bag."""
+        if isinstance(case, AdoptedCase):
+            return cls.on(case, list(case.folds(N_SPLITS, MOST_DRAWN)))
+        assert design is not None
         if calibrating.is_out_of_bag(case.fitted):
             rows = case.training.rows
             split = Split(rows, rows.take(np.arange(1)), "")  # a Case wants a validation row
             learner = quickened(case, n_times=2)  # since only a third of the trees judge a row
-            return cls.on(case, learner, [split], is_out_of_bag=True)
-        return cls.on(case, quickened(case), inner_splits(case, design, N_SPLITS))
+            return cls.on(case, [Case.of(learner, split)], is_out_of_bag=True)
+        return cls.on(case, inner_cases(quickened(case), case, design, N_SPLITS))
 
     @classmethod
-    def on(
-        cls, case: Case, learner: Learner, splits: list[Split], *, is_out_of_bag: bool = False
-    ) -> Self:
+    def on(cls, case: Case, inner: Sequence[Case], *, is_out_of_bag: bool = False) -> Self:
         """The rows that meet the condition are found now, as it may name a column that will go."""
-        usable, checks = [], []
-        for split in splits:
-            inner = replace(Case.of(learner, split), condition=case.condition)
-            part = inner.training if is_out_of_bag else inner.validation
-            if len(rows := inner.pick(part, MOST_CHECKED // len(splits), fewest=0)) > 1:
-                usable.append(split)
-                checks.append(Check(inner, rows, is_out_of_bag))
+        checks = []
+        for it in (replace(it, condition=case.condition) for it in inner):
+            part = it.training if is_out_of_bag else it.validation
+            if len(rows := it.pick(part, MOST_CHECKED // len(inner), fewest=0)) > 1:
+                checks.append(Check(it, rows, is_out_of_bag))
         if sum(len(check.rows) for check in checks) < FEWEST_CHECKED:
             raise InputError(
                 f"Too few training rows{case.scope} can be held out to choose columns by. "
                 f"{'Widen where' if case.scope else 'Add rows'}."
             )
-        return cls(usable, Cast(checks))
+        return cls(Cast(checks))
 
     @property
     def method(self) -> str:
         if self.full.checks[0].is_out_of_bag:
             return "out of bag"
-        return f"on {counted(len(self.splits), 'window' if self.full.case.time else 'fold')}"
+        return f"on {counted(len(self.full.checks), 'window' if self.full.case.time else 'fold')}"
 
     def with_only(self, columns: Iterable[Collection[str]], **settings: int) -> Cast:
         """Takes the columns for each split."""
-        whole, checks = self.full.case, []
-        for check, split, kept in zip(self.full.checks, self.splits, columns, strict=False):
-            learner = narrowed(whole.learner, whole.schema, kept, **settings)
-            checks.append(check._replace(case=Case.of(learner, split)))
-        return Cast(checks)
+        pairs = zip(self.full.checks, columns, strict=False)
+        return Cast([it._replace(case=it.case.with_only(kept, **settings)) for it, kept in pairs])
 
 
 def quickened(case: Case, n_times: int = 1) -> Learner:
@@ -89,11 +84,11 @@ def quickened(case: Case, n_times: int = 1) -> Learner:
     return replace(case.learner, forest=forest | settings)
 
 
-def inner_splits(case: Case, design: Design, count: int) -> list[Split]:
+def inner_cases(learner: Learner, case: Case, design: Design, count: int) -> list[Case]:
     """Folds, or windows like the validation period; or a shorter one, if those have no room."""
     rows = case.training.rows
     if splits := list(design.repeats(rows, count)):
-        return splits
+        return [Case.of(learner, split) for split in splits]
     learnt, held_out = inner_split(rows, design.length, rows.size, design.splitter.seed)
     split = Split(rows.take(learnt), rows.take(held_out), "")
-    return [split] if split.is_usable else []
+    return [Case.of(learner, split)] if split.is_usable else []

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice, repeat
 from typing import NamedTuple
 
+from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.likeness import Likeness, near_duplicates
 from glasswood.analysis.predictability import ROWS, WELL_PREDICTED, predictability
 from glasswood.analysis.simplifying.audition import Audition
@@ -130,6 +131,8 @@ class Elimination:
         Noise would then stay, just to make up the numbers.
         """
         yield {}
+        if isinstance(self.present.case, AdoptedCase):
+            return
         case, own = self.present.case, self.audition.full.case.learner.forest["max_features"]
         spans = case.schema.features_of
         n_left = sum(spans[name].stop - spans[name].start for name in kept)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.simplifying.audition import MOST_CHECKED, Audition, inner_splits, quickened
+from glasswood.analysis.simplifying.audition import MOST_CHECKED, Audition, inner_cases, quickened
 from glasswood.analysis.simplifying.casts import Cast, Check
 from glasswood.data.splitting.design import Design
 from glasswood.progress import tracked
@@ -26,7 +26,7 @@ def needs_rehearsal(full: Cast) -> bool:
 def fewest_columns(case: Case, design: Design, protected: Collection[str], tolerance: float) -> int:
     learner = quickened(case)
     learner = replace(learner, forest=learner.forest | {"bootstrap": True})
-    audition = Audition.on(case, learner, inner_splits(case, design, N_SPLITS))
+    audition = Audition.on(case, inner_cases(learner, case, design, N_SPLITS))
     cast = audition.full
     fewest = count = len(cast.columns)
     n_halvings = (count - 1).bit_length()

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from glasswood.data.encoding.schema import AS_WRITTEN
 from glasswood.data.reading.frames import as_polars, is_frame
@@ -57,6 +58,14 @@ class Given(NamedTuple):
                 "train must be a pair (X, y), or a table with a column named as the target is."
             )
         return cls.of(model, train, name)
+
+    @property
+    def known(self) -> Self:
+        """The rows that have a target."""
+        return self.take(np.flatnonzero(self.y.is_not_null().to_numpy()))
+
+    def take(self, rows: NDArray[np.int64]) -> Self:
+        return type(self)(containers.take(self.table, rows), self.y.gather(rows), None)
 
     def check(self, reader: Reader, target: Target) -> None:
         reader.check(self.table)
