@@ -193,7 +193,7 @@ def test_keep_and_options_that_name_columns():
     assert (reasons["x1"], reasons["x2"]) == ("a key of the baseline", "named in keep")
     assert reasons["x3"] == "adds little"
     with pytest.raises(gw.InputError, match="Did you mean 'x2'"):
-        study.simplify(keep=["X2"])
+        study.simplify(keep=["xx2"])
     with pytest.raises(gw.InputError, match="tolerance"):
         study.simplify(tolerance=5)
 

@@ -32,7 +32,7 @@ def quick_simplification(case: Case, design: Design) -> Simplification:
         validation=thinned(case, validation, ROWS_SIMPLIFIED),
     )
     small = Case.of(quick_learner(case), split)
-    result = simplify(small, replace(design, holdout=split), (), 0.01).result
+    _, result = simplify(small, design, (), 0.01)
     return owning_up(result, case, split.training, training)
 
 
