@@ -11,9 +11,9 @@ from sklearn.linear_model import LinearRegression
 from tables import sales, shops
 
 import glasswood as gw
-from glasswood.analysis.doubts import Doubts
+from glasswood.analysis.confidence.doubts import Doubts
+from glasswood.analysis.confidence.standouts import Misses, worst_segments
 from glasswood.analysis.segments import by_level, by_range
-from glasswood.analysis.standouts import Misses, worst_segments
 
 N_ROWS, N_HELD = 3000, 1000
 

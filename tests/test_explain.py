@@ -12,7 +12,7 @@ import pytest
 from tables import sales
 
 import glasswood as gw
-from glasswood.analysis import accounts, asked, explain
+from glasswood.analysis.explaining import accounts, asked, explain
 
 TABLE = sales(800)
 COLUMNS = ["sold", "size", "region", "colour"]

@@ -15,7 +15,7 @@ from tables import make_problem, sales
 from test_coalitions import by_every_order
 
 import glasswood as gw
-from glasswood.analysis import asked, explain
+from glasswood.analysis.explaining import asked, explain
 
 TABLE = sales(300).to_pandas()
 X, Y = TABLE.drop(columns="price"), TABLE["price"]

@@ -6,7 +6,7 @@ import pytest
 from tables import sales
 
 import glasswood as gw
-from glasswood.analysis import similar
+from glasswood.analysis.explaining import similar
 from glasswood.models import neighbours
 
 TABLE = sales(500).with_columns(size=pl.when(pl.col("size") != 7).then("size"))

@@ -5,7 +5,7 @@ from itertools import chain
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers
-from glasswood.analysis.decisions.following import Step, followed, steps_after
+from glasswood.analysis.following import Step, followed, steps_after
 from glasswood.analysis.setting import Settings, encoded
 from glasswood.errors import listing
 from glasswood.forest.altering import Grid

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from glasswood.analysis.accounts import Account, single
-from glasswood.analysis.asked import Asked
 from glasswood.analysis.case import Case
 from glasswood.analysis.contributions import Attribution
+from glasswood.analysis.explaining.accounts import Account, single
+from glasswood.analysis.explaining.asked import Asked
 from glasswood.results.breakdowns import Breakdown, brief
 
 MOST_SEARCHED = 20_000

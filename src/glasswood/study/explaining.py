@@ -3,9 +3,9 @@
 from typing import Any
 
 from glasswood.analysis.contributions import Method
-from glasswood.analysis.difference import difference
-from glasswood.analysis.explain import Explanation, explain
-from glasswood.analysis.similar import similar
+from glasswood.analysis.explaining.difference import difference
+from glasswood.analysis.explaining.explain import Explanation, explain
+from glasswood.analysis.explaining.similar import similar
 from glasswood.results.breakdowns import Difference
 from glasswood.results.neighbours import Neighbours
 from glasswood.study.core import Core

@@ -12,12 +12,12 @@ import polars as pl
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.decisions.choosing import Payoffs
-from glasswood.analysis.decisions.following import side_by_side
 from glasswood.analysis.decisions.formulas import Formula
 from glasswood.analysis.decisions.moves import Action, Move
 from glasswood.analysis.decisions.simulation import Simulation, differ
 from glasswood.analysis.decisions.smoothing import Curve, curves_for, smoothed
 from glasswood.analysis.decisions.support import Support
+from glasswood.analysis.following import side_by_side
 from glasswood.errors import InputError
 from glasswood.models.probes import probe_of
 from glasswood.progress import tracked

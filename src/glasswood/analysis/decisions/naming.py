@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 
 from glasswood.analysis.codes import Floats, Numbers
+from glasswood.analysis.confidence.standouts import DEPTH, Clause, correlation, meets, paths
 from glasswood.analysis.decisions.moves import Action
 from glasswood.analysis.decisions.residuals import FEWEST_ROWS, room_for
 from glasswood.analysis.decisions.simulation import Flags, Simulation
 from glasswood.analysis.decisions.support import Support
 from glasswood.analysis.phrases import series
 from glasswood.analysis.rules import Reader
-from glasswood.analysis.standouts import DEPTH, Clause, correlation, meets, paths
 from glasswood.analysis.tree import many_levelled, readable
 from glasswood.data.encoding.columns import DateColumn
 from glasswood.estimators.trees import DecisionTreeRegressor

@@ -10,19 +10,19 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.accounts import class_number
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers
-from glasswood.analysis.decisions.following import (
+from glasswood.analysis.decisions.moves import Action, Move
+from glasswood.analysis.decisions.residuals import MOST_CELLS, smearing
+from glasswood.analysis.decisions.subjects import Subjects
+from glasswood.analysis.explaining.accounts import class_number
+from glasswood.analysis.following import (
     Step,
     followed,
     repeated,
     side_by_side,
     steps_after,
 )
-from glasswood.analysis.decisions.moves import Action, Move
-from glasswood.analysis.decisions.residuals import MOST_CELLS, smearing
-from glasswood.analysis.decisions.subjects import Subjects
 from glasswood.analysis.setting import encoded
 from glasswood.data.target import Target
 from glasswood.errors import listing

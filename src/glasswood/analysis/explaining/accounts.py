@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.asked import CELLS_PER_BLOCK, Asked
+from glasswood.analysis.explaining.asked import CELLS_PER_BLOCK, Asked
 from glasswood.analysis.phrases import series, units_of
 from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.encoding.expansion import Expansion

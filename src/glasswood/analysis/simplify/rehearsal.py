@@ -9,8 +9,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.simplifying.audition import MOST_CHECKED, Audition, inner_cases, quickened
-from glasswood.analysis.simplifying.casts import Cast, Check
+from glasswood.analysis.simplify.audition import MOST_CHECKED, Audition, inner_cases, quickened
+from glasswood.analysis.simplify.casts import Cast, Check
 from glasswood.data.splitting.design import Design
 from glasswood.progress import tracked
 

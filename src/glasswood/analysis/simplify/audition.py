@@ -9,7 +9,7 @@ import numpy as np
 from glasswood.analysis import calibrating
 from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.case import Case
-from glasswood.analysis.simplifying.casts import Cast, Check
+from glasswood.analysis.simplify.casts import Cast, Check
 from glasswood.data.splitting.design import Design
 from glasswood.data.splitting.inner import inner_split
 from glasswood.data.splitting.splitter import Split

@@ -7,11 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.doubt_notes import BY_TARGET, Group, faults, legend
-from glasswood.analysis.doubts import Doubts, apart_from
+from glasswood.analysis.confidence.doubts import Doubts, apart_from
+from glasswood.analysis.confidence.notes import BY_TARGET, Group, faults, legend
+from glasswood.analysis.confidence.standouts import FEWEST_TO_SEARCH, RISK, Misses, worst_segments
 from glasswood.analysis.phrases import series
 from glasswood.analysis.segments import segments
-from glasswood.analysis.standouts import FEWEST_TO_SEARCH, RISK, Misses, worst_segments
 from glasswood.data.encoding.options import several
 from glasswood.errors import InputError
 from glasswood.forest.intervals import check_share

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.likeness import Likeness, near_duplicates
 from glasswood.analysis.predictability import ROWS, WELL_PREDICTED, predictability
-from glasswood.analysis.simplifying.audition import Audition
-from glasswood.analysis.simplifying.casts import Change
+from glasswood.analysis.simplify.audition import Audition
+from glasswood.analysis.simplify.casts import Change
 from glasswood.estimators.parameters import resolve_max_features
 from glasswood.progress import tracked
 

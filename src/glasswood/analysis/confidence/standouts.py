@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 from scipy.special import stdtr
 
-from glasswood.analysis.doubts import Doubts, Numbers, standard_error
+from glasswood.analysis.confidence.doubts import Doubts, Numbers, standard_error
 from glasswood.analysis.metrics import Measure
 from glasswood.analysis.nodes import question_at
 from glasswood.analysis.rules import Question, Reader, Rule

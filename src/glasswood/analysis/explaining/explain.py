@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.accounts import Account, class_number, crowd, single
-from glasswood.analysis.asked import CELLS_PER_BLOCK, Asked
 from glasswood.analysis.case import Case
 from glasswood.analysis.contributions import Attribution, Method
+from glasswood.analysis.explaining.accounts import Account, class_number, crowd, single
+from glasswood.analysis.explaining.asked import CELLS_PER_BLOCK, Asked
 from glasswood.errors import InputError, check_count
 from glasswood.forest.contributions import Contributions
 from glasswood.forest.threads import pieces

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.analysis.accounts import CAUTION, class_number, itemised, reasons
-from glasswood.analysis.asked import Asked
 from glasswood.analysis.case import Case
 from glasswood.analysis.contributions import exactness, owners_of
-from glasswood.analysis.explain import as_given
+from glasswood.analysis.explaining.accounts import CAUTION, class_number, itemised, reasons
+from glasswood.analysis.explaining.asked import Asked
+from glasswood.analysis.explaining.explain import as_given
 from glasswood.analysis.phrases import units_of
 from glasswood.data.encoding.schema import Schema
 from glasswood.errors import InputError

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.analysis.asked import Asked
 from glasswood.analysis.case import Case
 from glasswood.analysis.contributions import Attribution
-from glasswood.analysis.difference import differing
+from glasswood.analysis.explaining.asked import Asked
+from glasswood.analysis.explaining.difference import differing
 from glasswood.analysis.phrases import on_the_remainder
 from glasswood.errors import InputError, check_count
 from glasswood.forest.threads import pieces

@@ -10,9 +10,9 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.judging import MOST_JUDGED, Gap, Judged
 from glasswood.analysis.likeness import near_duplicates
 from glasswood.analysis.metrics import loss_label
-from glasswood.analysis.simplifying.audition import Audition
-from glasswood.analysis.simplifying.elimination import DERIVABLE, Elimination, Step
-from glasswood.analysis.simplifying.rehearsal import fewest_columns, needs_rehearsal
+from glasswood.analysis.simplify.audition import Audition
+from glasswood.analysis.simplify.elimination import DERIVABLE, Elimination, Step
+from glasswood.analysis.simplify.rehearsal import fewest_columns, needs_rehearsal
 from glasswood.analysis.verdicts import MARGIN
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.splitting.design import Design

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.analysis.doubts import Doubts
+from glasswood.analysis.confidence.doubts import Doubts
+from glasswood.analysis.confidence.standouts import RISK, exceeds
 from glasswood.analysis.reliability import NOTICEABLE
-from glasswood.analysis.standouts import RISK, exceeds
 from glasswood.data.target import Target
 from glasswood.wording import as_typed, percent, rounded
 

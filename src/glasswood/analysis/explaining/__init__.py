@@ -1,0 +1,1 @@
+"""Why this prediction, and which rows are like it?"""

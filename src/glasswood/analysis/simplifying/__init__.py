@@ -1,1 +1,0 @@
-"""The search for the columns that a model can do without."""
