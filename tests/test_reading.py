@@ -348,3 +348,15 @@ def test_parsing_natively_gives_what_reading_as_text_does(read, monkeypatch):
             patch.setattr("glasswood.data.reading.delimited.read_regular", lambda *_: None)
             expected = read(content)
         assert_frame_equal(read(content), expected)
+
+
+def test_a_frames_column_with_no_name_is_called_as_a_files_is(tmp_path):
+    (path := tmp_path / "saved.csv").write_text(
+        ",size,y\n" + "".join(f"{at},{at % 7},{at % 17}.5\n" for at in range(50))
+    )
+    frame = pl.read_csv(path)
+    assert gw.read(frame).equals(gw.read(path))
+    assert len(gw.Study(frame, "y", n_estimators=2).predict(frame)) == 50
+    assert (
+        len(gw.RandomForestRegressor(2).fit(frame[:, :2], frame["y"]).predict(frame[:, :2])) == 50
+    )

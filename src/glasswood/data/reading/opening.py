@@ -22,13 +22,13 @@ TYPED_FILES: dict[bytes, tuple[str, Callable[[bytes], pl.DataFrame]]] = {
 def open_table(source: Any, options: ReadOptions, as_text: Collection[str]) -> Table:
     """The columns in `as_text` keep a text file's own spelling, even of plain numbers."""
     if not is_file(source):
-        return Table(as_polars(source))
+        return Table(all_named(as_polars(source)))
     name = name_of(source)
     content = unpack(fetch(source), name, options.sheet)
     for mark, (kind, read) in TYPED_FILES.items():
         if starts_with(content, mark) and content.find(b"\0") >= 0:
             try:
-                return Table(read(bytes(content)), decisions=[f"Stored as {kind}."])
+                return Table(all_named(read(bytes(content))), decisions=[f"Stored as {kind}."])
             except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
                 reason = str(error).partition("\n")[0]
                 raise InputError(
@@ -42,3 +42,8 @@ def open_table(source: Any, options: ReadOptions, as_text: Collection[str]) -> T
     from glasswood.data.reading.delimited import read_delimited
 
     return read_delimited(content, name, options, as_text)
+
+
+def all_named(frame: pl.DataFrame) -> pl.DataFrame:
+    """Polars reads a saved index as a column with no name, and would later make one up."""
+    return frame.rename({"": "(row label)"}) if "" in frame.columns else frame
