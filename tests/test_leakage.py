@@ -134,6 +134,14 @@ def test_a_close_copy_is_found_whatever_its_noise_happens_to_be():
         assert set(kinds(frame)) == {"a"}
 
 
+@pytest.mark.parametrize(("n_distinct", "n_rows"), [(1000, 1100), (300, 1500), (40, 800)])
+def test_repeated_rows_neither_make_a_leak_nor_hide_one(n_distinct, n_rows):
+    y, rows = 3 * X[:, 0] + X[:, 1] + NOISE[0], np.arange(n_rows) % n_distinct
+    frame = table(y)[rows].with_columns(visit=np.random.default_rng(0).normal(size=n_rows))
+    assert kinds(frame) == {}
+    assert kinds(frame.with_columns(tax=pl.col("y") / 5)) == {"tax": "disguise"}
+
+
 def test_a_fellow_outcome_is_too_good():
     random, frame = np.random.default_rng(0), shops(n_shops=20)
     customers = frame["sales"] / 10 * random.lognormal(0, 0.15, len(frame))

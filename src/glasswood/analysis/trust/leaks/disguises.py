@@ -10,15 +10,13 @@ from glasswood.analysis.trust.leaks.leak import Kind, Leak
 from glasswood.analysis.trust.leaks.sample import Sample
 from glasswood.analysis.trust.leaks.statistics import (
     FEWEST_ROWS,
+    IN_STEP,
     KEPT,
     Flags,
     Floats,
     correlations,
     ranked,
 )
-
-IN_STEP = 0.99995
-"""A rank correlation."""
 
 STRAYS = 0.01
 """Changes of value that the target does not account for, as a share of those that chance makes."""

@@ -15,8 +15,11 @@ from glasswood.analysis.runs import Numbers, Runs
 from glasswood.analysis.trust.leaks.leak import Kind, Leak, Trace
 from glasswood.analysis.trust.leaks.statistics import (
     FEWEST_ROWS,
+    IN_STEP,
+    KEPT,
     Flags,
     Floats,
+    correlations,
     ranked,
 )
 from glasswood.data.encoding.columns import CategoryColumn, DateColumn, NumberColumn
@@ -48,10 +51,11 @@ class Sample:
 
     @cached_property
     def ordinary(self) -> Self:
-        """Less the rows where a quantity heaps at nothing, as sales do when a shop is closed."""
-        rest = self.rows[~self.is_nothing]
-        is_thinned = FEWEST_ROWS <= len(rest) < self.size and not self.has_few_outcomes
-        return type(self)(self.case, rest) if is_thinned else self
+        """Less a quantity's heap at nothing, as when a shop is closed, and then less repeats."""
+        if self.has_few_outcomes:
+            return self
+        rest = self._without(self.is_nothing)
+        return rest._without(rest.is_repeat)
 
     @property
     def size(self) -> int:
@@ -83,6 +87,20 @@ class Sample:
     def is_nothing(self) -> Flags:
         heap = self.targets == (0 if (self.targets == 0).sum() > 1 else self.targets.min())
         return np.asarray(heap & (heap.sum() > 1) & (not self.has_classes))
+
+    @property
+    def is_repeat(self) -> Flags:
+        """Further rows of one sale or customer, by which any column would seem to know the target.
+
+        They show in a column whose equal values have equal targets, though it is no copy of them.
+        """
+        order = self.values.argsort(kind="stable")
+        values, targets = np.take_along_axis(self.values, order, 1), self.targets[order]
+        is_tie = values[:, 1:] == values[:, :-1]
+        is_again = is_tie & (targets[:, 1:] == targets[:, :-1])
+        is_copy = np.abs(correlations(self.ranks, ranked(self.targets))) > IN_STEP
+        marks = (is_again.sum(axis=1) > KEPT * is_tie.sum(axis=1)) & ~is_copy
+        return np.isin(np.arange(self.size), order[:, 1:][is_again & marks[:, None]])
 
     @cached_property
     def values(self) -> Floats:
@@ -166,6 +184,10 @@ class Sample:
     def surprise(self, goal: Floats, inputs: Flags) -> Floats:
         """What these columns leave untold of the ranks of `goal`."""
         return ranked(goal) - self.guess(goal, inputs)
+
+    def _without(self, is_dropped: Flags) -> Self:
+        rest = self.rows[~is_dropped]
+        return type(self)(self.case, rest) if FEWEST_ROWS <= len(rest) < self.size else self
 
     def _are(self, kind: type) -> Flags:
         return np.array([isinstance(column, kind) for column in self.case.schema.columns])

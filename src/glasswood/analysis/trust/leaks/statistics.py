@@ -16,6 +16,9 @@ CONVINCING = 4
 KEPT = 0.8
 """The share of rows that must agree. The rest may be gaps or mistakes."""
 
+IN_STEP = 0.99995
+"""A rank correlation."""
+
 TRIMS = 2
 FEWEST_ROWS = 20
 
