@@ -61,7 +61,7 @@ def canvas(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[Axe
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[["left", "bottom"]].set_color(MUTED)
         ax.spines[:].set_in_layout(False)  # measuring one works out all its ticks
-        ax.tick_params(colors=INK, length=0, pad=5)
+        ax.tick_params(colors=INK, length=0, pad=5, bottom=False, left=False)
         ax.set_axisbelow(True)
         yield ax
 
