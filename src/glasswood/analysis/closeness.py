@@ -76,17 +76,18 @@ def discrimination(target: Target, judged: Judged, where: str) -> Discrimination
     if len(areas) > MOST_CURVES:
         notes.append(f"The {MOST_CURVES} hardest of {len(areas):,} classes are drawn.")
     hardest = areas.row(0, named=True)
-    name = as_typed(hardest["class"]) + " (the hardest class)" * (len(areas) > 1)
+    name = f"{target.name} is {as_typed(hardest['class'])}"
+    name += " (the hardest class)" * (len(areas) > 1)
     finding = (
-        f"a row of {name} gets a higher chance of it than another row "
-        f"{percent(hardest['auc'])} of the time, where guessing would manage 50%"
+        f"a row where {name} gets a higher chance of it than another row "
+        f"{percent(hardest['auc'])} of the time, against 50% by guessing"
     )
     if is_rare:
         half = curves[names.to_list().index(hardest["class"])].filter(pl.col("recall") >= 0.5)
         finding = (
-            f"when enough rows are flagged to find {percent(half['recall'][0])} of {name}, "
-            f"{percent(half['precision'][0])} of the flags are right, where guessing would "
-            f"manage {percent(hardest['share'])}"
+            f"when enough rows are flagged to find {percent(half['recall'][0])} of those "
+            f"where {name}, {percent(half['precision'][0])} of the flags are right, against "
+            f"{percent(hardest['share'])} by guessing"
         )
     return Discrimination(
         table=pl.concat(points),

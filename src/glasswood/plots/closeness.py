@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import AutoLocator, FixedLocator, Locator, LogLocator, MaxNLocator
+from matplotlib.ticker import FixedLocator, Locator, LogLocator, MaxNLocator
 
+from glasswood.plots.curves import explain
 from glasswood.plots.style import ACCENT, INK, MUTED, PALETTE, RULE, canvas, label, tick_format
 
 BANDS = ("10%", "90%", 0.18, "middle 80%"), ("25%", "75%", 0.3, "middle 50%")
@@ -15,31 +16,34 @@ BANDS = ("10%", "90%", 0.18, "middle 80%"), ("25%", "75%", 0.3, "middle 50%")
 def draw_fit(ax: Axes | None, bins: pl.DataFrame, target: str, *, is_log: bool) -> Axes:
     predicted = bins["predicted"]
     with canvas(ax, height=3.9) as ax:
-        width = 0 if len(bins) > 1 else 12  # a single bin's band is only its outline
+        width = 0 if len(bins) > 1 else 6  # a single bin's band is only its outline
         for lower, upper, alpha, name in BANDS:
             band = bins[lower], bins[upper]
             ax.fill_between(predicted, *band, color=ACCENT, alpha=alpha, lw=width, label=name)
         ends = np.quantile(predicted, [0, 1])
         ax.plot(predicted, bins["actual"], "o", color=ACCENT, ms=4.5, label="average")
-        ax.plot(ends, ends, "--", color=INK, lw=1, label="actual = predicted")
+        ax.plot(ends, ends, "--", color=INK, lw=1, label="perfect")
         if is_log:  # on a logarithm that admits zero
             ax.set_xscale("function", functions=(np.arcsinh, np.sinh))
             ax.set_yscale("function", functions=(np.arcsinh, np.sinh))
         for axis in ax.xaxis, ax.yaxis:
             low, high = map(float, axis.get_data_interval())
-            axis.set_major_locator(log_ticks(max(low, 1), high) if is_log else AutoLocator())
+            axis.set_major_locator(round_ticks(low, high, is_log=is_log))
             axis.set_major_formatter(tick_format(is_share=False))
-        ax.legend(frameon=False, loc="upper left", labelcolor=INK)
+        explain(ax, list(zip(*ax.get_legend_handles_labels(), strict=True)))
         ax.set_xlabel(label(f"Predicted {target}" + " (log scales)" * is_log, 60), color=INK)
         ax.set_ylabel(label(f"Actual {target}", 40), color=INK)
         ax.grid(color=RULE)
     return ax
 
 
-def log_ticks(low: float, high: float) -> Locator:
-    if high < 8 * low:
-        return MaxNLocator(5, steps=[1, 2, 5, 10])
-    ticks = LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5)).tick_values(low, high)
+def round_ticks(low: float, high: float, *, is_log: bool) -> Locator:
+    are_long, low = max(-low, high) >= 1e6, max(low, 1)
+    if not is_log or high < 8 * low:
+        return MaxNLocator(4 if are_long else 7, steps=[1, 2, 5, 10])
+    ticks = LogLocator(
+        subs=(1,) if high > (30 if are_long else 300) * low else (1, 2, 5)
+    ).tick_values(low, high)
     return FixedLocator([tick for tick in ticks if tick >= 1])
 
 
