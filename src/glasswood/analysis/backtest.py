@@ -1,5 +1,7 @@
 """Does the score hold on other windows?"""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -10,9 +12,10 @@ from glasswood.analysis.metrics import loss_label, loss_name
 from glasswood.analysis.splits import bounds, over_time
 from glasswood.analysis.trust.leaks.caveat import Caveat
 from glasswood.data.splitting.design import Design
+from glasswood.data.splitting.splitter import Split
 from glasswood.data.splitting.windows import Alignment
 from glasswood.errors import InputError, check_count
-from glasswood.models.learner import BASELINE_NAMES, FOREST, Learner
+from glasswood.models.learner import BASELINE_NAMES, FOREST
 from glasswood.results.windows import Backtest
 from glasswood.wording import counted, rounded
 
@@ -20,15 +23,20 @@ BASELINE_COLUMNS = {model: name.replace(" ", "_") for model, name in BASELINE_NA
 
 
 def backtest(
-    case: Case, design: Design, windows: int, align: Alignment | None, quick: Learner | None = None
+    case: Case,
+    design: Design,
+    windows: int,
+    align: Alignment | None,
+    quick: Callable[[Split], Case] | None = None,
 ) -> Backtest:
-    """`quick` stands in for the Case's own learner."""
+    """`quick` fits each window, in place of the Case's own learner."""
+    fit = quick or partial(Case.of, case.learner)
     clock, metric = design.splitter.clock, loss_name(case.target)
     check_count("windows", windows, least=1 if clock else 2)
     found, caveat = [], Caveat(case)
     for number, split in enumerate(design.repeats(design.open_rows, windows, align), start=1):
         is_holdout = clock and number == 1 and not (align or design.is_users or quick)
-        judged = judge(caveat.watch(case if is_holdout else Case.of(quick or case.learner, split)))
+        judged = judge(caveat.watch(case if is_holdout else fit(split)))
         place = bounds(clock, split.validation) if clock else {"fold": number}
         found.append(place | figures(judged, metric))
     if not found:

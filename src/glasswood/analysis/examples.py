@@ -9,6 +9,7 @@ from glasswood.analysis.contributions import Attribution
 from glasswood.analysis.explaining.accounts import Account, single
 from glasswood.analysis.explaining.asked import Asked
 from glasswood.results.breakdowns import Breakdown, brief
+from glasswood.wording import rounded
 
 MOST_SEARCHED = 20_000
 
@@ -37,7 +38,8 @@ def examples(case: Case) -> dict[str, Breakdown]:
         account = Account(target, output, attribution.names, baseline[output], values[:, :, output])
         result = single(account, one, float(predicted[row, output]))
         real = target.as_written(actual[[row]])[0]
-        outcome = f"The real {target.name} was {brief(real)}."
+        said = rounded(real) if target.classes is None else brief(real)
+        outcome = f"The real {target.name} was {said}."
         found[title] = replace(
             result, headline=f"{result.headline} {outcome}", notes=(attribution.note, *result.notes)
         )

@@ -22,7 +22,9 @@ FOLLOWS = 0.9
 MOST_NAMED = 6
 
 
-def redundancy(case: Case, threshold: float, rows: int | None) -> Redundancy:
+def redundancy(
+    case: Case, threshold: float, rows: int | None, *, predicts: bool = True
+) -> Redundancy:
     threshold = check_share("threshold", threshold)
     rows = None if rows is None else check_count("rows", rows, least=predicting.FEWEST_ROWS)
     compared, learnt = (
@@ -35,7 +37,7 @@ def redundancy(case: Case, threshold: float, rows: int | None) -> Redundancy:
     grouped = [at for group in groups for at in group]
     order = list(dict.fromkeys([*grouped, *np.argsort(-closeness, kind="stable").tolist()]))
     examined = np.array(order[:MOST_EXAMINED])
-    found = predictability(case, learnt, likeness, examined.tolist())
+    found = predictability(case, learnt, likeness, examined.tolist()) if predicts else []
 
     named = [tuple(names[at] for at in group) for group in groups]
     table = listed(names, order, named, likeness, found)

@@ -1,58 +1,60 @@
 """Analyses that refit many times, on a sample and a few trees, so that a report stays quick."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from glasswood.analysis.backtest import backtest
 from glasswood.analysis.case import Case
+from glasswood.analysis.likeness import ALIKE
+from glasswood.analysis.redundancy import redundancy
 from glasswood.analysis.simplify import simplify
-from glasswood.data.rows import Rows
 from glasswood.data.splitting.design import Design
-from glasswood.models.learner import Learner
-from glasswood.results.redundancy import Simplification
+from glasswood.data.splitting.splitter import Split
+from glasswood.results.redundancy import Redundancy, Simplification
 from glasswood.results.result import Result
-from glasswood.wording import counted
 
-TREES, WINDOWS = 16, 3
-ROWS_BACK_TESTED, ROWS_SIMPLIFIED = 20_000, 3_000
+TREES, WINDOWS, TOLERANCE = 16, 3, 0.01
+ROWS_BACK_TESTED, ROWS_SIMPLIFIED = 10_000, 3_000
 
 Answer = TypeVar("Answer", bound=Result)
 
 
 def quick_backtest(case: Case, design: Design) -> Result:
-    rows = thinned(case, design.open_rows, ROWS_BACK_TESTED)
-    result = backtest(case, replace(design, open_rows=rows), WINDOWS, None, quick_learner(case))
-    return owning_up(result, case, rows, design.open_rows)
+    fit = partial(small_case, case, ROWS_BACK_TESTED)
+    return owning_up(backtest(case, design, WINDOWS, None, fit), case, ROWS_BACK_TESTED)
 
 
 def quick_simplification(case: Case, design: Design) -> Simplification:
-    training, validation, _ = design.holdout
-    split = design.holdout._replace(
-        training=thinned(case, training, ROWS_SIMPLIFIED),
-        validation=thinned(case, validation, ROWS_SIMPLIFIED),
-    )
-    small = Case.of(quick_learner(case), split)
-    _, result = simplify(small, design, (), 0.01)
-    return owning_up(result, case, split.training, training)
+    small = small_case(case, ROWS_SIMPLIFIED, design.holdout)
+    _, result = simplify(small, design, (), TOLERANCE, is_rough=True)
+    return owning_up(result, case, ROWS_SIMPLIFIED)
 
 
-def quick_learner(case: Case) -> Learner:
-    forest = case.learner.forest
-    quick = {"n_estimators": min(TREES, case.forest.n_trees), "max_samples": None}
-    return replace(
-        case.learner, forest=forest | quick | {"min_samples_leaf": case.fitted.leaf_size}
-    )
+def quick_redundancy(case: Case) -> Redundancy:
+    """Likeness alone, which takes no forests."""
+    found = redundancy(case, ALIKE, None, predicts=False)
+    return replace(found, notes=tuple(it for it in found.notes if "redict" not in it))
 
 
-def thinned(case: Case, rows: Rows, most: int) -> Rows:
+def small_case(case: Case, most: int, split: Split) -> Case:
+    settings = {
+        "n_estimators": min(TREES, case.forest.n_trees),
+        "min_samples_leaf": case.fitted.leaf_size,
+        "max_samples": None,
+    }
+    if is_thinned(case, most):
+        training, validation = (rows.take(case.sample(rows.size, most)) for rows in split[:2])
+        split = Split(training, validation, split.description)
+    return Case.of(replace(case.learner, forest=case.learner.forest | settings), split)
+
+
+def is_thinned(case: Case, most: int) -> bool:
     """History features are made from the other rows, so those must all stay."""
-    return rows if case.learner.history else rows.take(case.sample(rows.size, most))
+    return case.training.rows.size > most and not case.learner.history
 
 
-def owning_up(result: Answer, case: Case, used: Rows, whole: Rows) -> Answer:
-    sample = f" and {used.size:,} of the {whole.size:,} rows" * (used.size < whole.size)
-    note = (
-        f"For speed, this uses forests of {counted(min(TREES, case.forest.n_trees), 'tree')}"
-        f"{sample}, so its errors can be larger than the model's own."
-    )
+def owning_up(result: Answer, case: Case, most: int) -> Answer:
+    sample = f" on samples of {most:,} rows" * is_thinned(case, most)
+    note = f"For speed, this uses small forests{sample}, so its errors differ from the model's own."
     return replace(result, notes=(note, *result.notes))

@@ -39,3 +39,9 @@ class Brief(NamedTuple):
     levers: Result | None
     shows_rows: bool
     command: str
+    telltales: frozenset[str]  # the columns whose values must not be shown
+
+    @property
+    def drivers(self) -> list[str]:
+        """The columns that clearly matter, and may be shown."""
+        return [it for it in self.contents.importance.leaders if it not in self.telltales]

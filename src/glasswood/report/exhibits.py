@@ -37,7 +37,7 @@ class Exhibit(Result):
         cut = [f"The table has the first {most} of {len(shown):,} lines."] * (len(shown) > most)
         return cls(
             heading=heading,
-            table=shown.head(most).with_columns(in_words(shown.head(most))),
+            table=tidied(shown.head(most)),
             headline=result.headline,
             notes=for_readers(notes[:n_open]),
             method=for_readers([*notes[n_open:], *cut]),
@@ -58,10 +58,11 @@ class Exhibit(Result):
         return self.draw(ax)
 
 
-def in_words(table: pl.DataFrame) -> list[pl.Series]:
-    """Flags of our own. A column called value holds the user's."""
-    flags = table.select(pl.selectors.boolean() - pl.selectors.matches("^(value|class)$"))
-    return [it.replace_strict({True: "yes", False: "no"}, return_dtype=pl.String) for it in flags]
+def tidied(table: pl.DataFrame) -> pl.DataFrame:
+    """Less empty columns, and with flags as words, unless they are the user's own values."""
+    flags = pl.selectors.boolean() - pl.selectors.matches("^(value|class|actual|predicted)$")
+    table = table.with_columns(flags.replace_strict({True: "yes", False: "no"}, return_dtype=str))
+    return table.drop(it.name for it in table if len(it) and not it.count())
 
 
 def for_readers(notes: Iterable[str]) -> tuple[str, ...]:

@@ -1,28 +1,32 @@
 """Which Results each section shows. A section with none is left out."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from glasswood.analysis import dependence, predictability, reliability
+from glasswood.analysis.case import Case
 from glasswood.analysis.confidence import confidence
 from glasswood.analysis.examples import examples
 from glasswood.analysis.inspection import columns_of
 from glasswood.analysis.interactions import interactions
-from glasswood.analysis.redundancy import redundancy
-from glasswood.analysis.sketches import quick_backtest, quick_simplification
+from glasswood.analysis.sketches import quick_backtest, quick_redundancy, quick_simplification
 from glasswood.analysis.splits import splits
+from glasswood.analysis.telltales import CROWD
 from glasswood.analysis.tree import small_tree
 from glasswood.analysis.trust.drift import drift
 from glasswood.analysis.verdicts import FEWEST_JUDGED
+from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.encoding.measures import MOST_LEVELS
 from glasswood.report.brief import Brief
 from glasswood.report.exhibits import Exhibit
+from glasswood.results.windows import Backtest
 
-DRIVERS, PAIRED = 4, 6
-COVERAGE = 0.9
-ROWS_COMPARED = 1_000
+DRIVERS, LEVELS, POINTS = 4, 12, 20
+PAIRED, ROWS_PAIRED, POINTS_PAIRED = 5, 100, 12
+COVERAGE, GROUPS = 0.9, 8
 MOST_SIMPLIFIED, MOST_LISTED = 200, 200
 """Columns."""
 
@@ -40,7 +44,8 @@ def testing(brief: Brief) -> Iterator[Exhibit]:
     yield Exhibit.of("The error, beside the baselines", score)
     for heading, result in brief.extras.items():
         yield Exhibit.of(heading, result)
-    if design and case.time and not design.is_users:
+    has_backtest = any(isinstance(it, Backtest) for it in brief.extras.values())
+    if design and case.time and not (design.is_users or has_backtest):
         yield Exhibit.of("Other periods", quick_backtest(case, design), n_open=1)
     views = {
         "Actual against predicted": score.fit,
@@ -59,16 +64,23 @@ def importance(brief: Brief) -> Iterator[Exhibit]:
 
 def drivers(brief: Brief) -> Iterator[Exhibit]:
     case, leaders = brief.case, brief.contents.importance.leaders
-    curves = {it: dependence.dependence(case, it, dependence.Options()) for it in leaders[:DRIVERS]}
-    heights = np.concatenate([[], *(it.heights for it in curves.values())])
-    if not all(it.ruler.is_measured for it in curves.values()):
-        heights = np.append(heights, 0)  # where bars start
+    curves = {}
+    for name in brief.drivers[:DRIVERS]:
+        options = dependence.Options(points=LEVELS if count_levels(case, name) else POINTS)
+        curves[name] = replace(dependence.dependence(case, name, options), tells_shapes=False)
+    bars_start = [0.0] * (not all(it.ruler.is_measured for it in curves.values()))
+    heights = np.concatenate([bars_start, *(it.heights for it in curves.values())])
     for name, curve in curves.items():
         span = np.nanmin(heights), np.nanmax(heights)
         yield Exhibit.of(name, curve, n_open=-1, lines="none", span=span)
     if len(leaders) > 1:
-        pairs = interactions(case, leaders[:PAIRED], None, None, "h")
+        pairs = interactions(case, leaders[:PAIRED], ROWS_PAIRED, POINTS_PAIRED, "h")
         yield Exhibit.of("Columns that act together", pairs)
+
+
+def count_levels(case: Case, name: str) -> int:
+    column = case.schema.column(name)
+    return len(column.levels) if isinstance(column, CategoryColumn) else 0
 
 
 def levers(brief: Brief) -> Iterator[Exhibit]:
@@ -77,14 +89,16 @@ def levers(brief: Brief) -> Iterator[Exhibit]:
 
 
 def failures(brief: Brief) -> Iterator[Exhibit]:
-    case, leaders = brief.case, brief.contents.importance.leaders
+    case = brief.case
     if case.validation.rows.size < FEWEST_JUDGED:
         return
     worst = confidence(case, None, None, COVERAGE)
-    if len(worst.table) > 1 or not leaders:
+    by = next((it for it in brief.drivers if count_levels(case, it) <= GROUPS), None)
+    is_telling = any(name in rule for name in brief.telltales for rule in worst.table["segment"])
+    if (len(worst.table) > 1 or by is None) and not is_telling:
         yield Exhibit.of("The hardest segments", worst)
-    if leaders:
-        yield Exhibit.of(f"By {leaders[0]}", confidence(case, leaders[0], 8, COVERAGE))
+    if by is not None:
+        yield Exhibit.of(f"By {by}", confidence(case, by, GROUPS, COVERAGE))
     if "covered" in worst.overall:
         held = reliability.coverage(case, case.calibrated, COVERAGE)
         yield Exhibit.of("Whether its ranges hold", held, n_open=-1)
@@ -99,17 +113,21 @@ def change(brief: Brief) -> Iterator[Exhibit]:
     """Rows that were held out by chance cannot have drifted."""
     case = brief.case
     if case.has_training and not case.is_split_at_random:
-        yield Exhibit.of("", drift(case, None))
+        found = drift(case, tries_drops=False)
+        yield Exhibit.of("", found if brief.shows_rows else replace(found, notes=found.notes[-1:]))
 
 
 def appendix(brief: Brief) -> Iterator[Exhibit]:
     case, design, n_columns = brief.case, brief.design, len(brief.case.schema.columns)
     columns = columns_of(case.usual.frame, MOST_LISTED)
+    if not brief.shows_rows:
+        columns = replace(columns, table=columns.table.drop("values"))
     yield Exhibit.of("The columns", columns, most=MOST_LISTED)
     if n_columns > 2 and case.usual.rows.size >= predictability.FEWEST_ROWS:
-        yield Exhibit.of("Columns that say the same thing", redundancy(case, 0.9, ROWS_COMPARED))
-    if design:
-        yield Exhibit.of("A small tree", small_tree(case, 3, None, MOST_LEVELS))
+        yield Exhibit.of("Columns that say the same thing", quick_redundancy(case))
+    tree = small_tree(case, 3, None if brief.shows_rows else CROWD, MOST_LEVELS) if design else None
+    if tree and brief.telltales.isdisjoint(tree.table["column"]):
+        yield Exhibit.of("A small tree", tree)
     if design and 1 < n_columns <= MOST_SIMPLIFIED and case.training.rows.size >= FEWEST_JUDGED:
         yield Exhibit.of("A simpler model", quick_simplification(case, design), n_open=1)
 

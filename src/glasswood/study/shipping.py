@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from glasswood.analysis.adopted import AdoptedCase
 from glasswood.analysis.summary import summary
+from glasswood.analysis.telltales import telltales
 from glasswood.analysis.trust.drift.familiarity import watchful_model
 from glasswood.analysis.trust.verdict import verdict
 from glasswood.estimators.parameters import check_flag
@@ -79,6 +80,7 @@ class Shipping(
             extras=extras or {},
             levers=self.levers(levers) if levers else None,
             shows_rows=rows,
+            telltales=frozenset() if rows else telltales(self._case),
             command=command or f"study = {self._call}\n{call}",
         )
         page = to_html(brief)

@@ -26,10 +26,12 @@ class Dependence(Curves):
     swept: Swept | None  # None for local effects
     speaker: Speaker
     method_notes: Sequence[str]
+    tells_shapes: bool = True  # in the notes, which takes a clustering
 
     @cached_property  # type: ignore[misc]
     def notes(self) -> tuple[str, ...]:
-        varied = [self.shapes.headline] if self.swept and len(self.shapes.table) > 1 else []
+        is_varied = self.tells_shapes and self.swept and len(self.shapes.table) > 1
+        varied = [self.shapes.headline] if is_varied else []
         placeholders = self.dial.notes_on_placeholders()
         *first, method = self.method_notes
         return (*first, *placeholders, *self._other_story(), *varied, method)

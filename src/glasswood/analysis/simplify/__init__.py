@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
 
 
 def simplify(
-    case: Case, design: Design | None, keep: Any, tolerance: float
+    case: Case, design: Design | None, keep: Any, tolerance: float, *, is_rough: bool = False
 ) -> tuple[Case, Simplification]:
     """A model that was fitted elsewhere has no design."""
     tolerance = check_amount("tolerance", {"tolerance": tolerance}, most=1)
@@ -44,7 +44,7 @@ def simplify(
     if design and needs_rehearsal(audition.full):
         fewest = fewest_columns(case, design, protected, tolerance)
     search = Elimination(audition, protected, tolerance, fewest)
-    search.run()
+    search.run(is_rough=is_rough)
 
     kept, simpler = search.present.columns, replace(case, condition=None)
     if len(kept) < len(case.schema.columns):

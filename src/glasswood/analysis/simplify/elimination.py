@@ -42,14 +42,15 @@ class Elimination:
         self.steps: list[Step] = []
         self._tried: dict[tuple[frozenset[str], int | None], Change] = {}
 
-    def run(self) -> None:
+    def run(self, *, is_rough: bool = False) -> None:
+        """A rough run stops after the first stage, which drops the most."""
         n_halvings = len(self.present.columns).bit_length()
         stages = [
             (self._drop_unimportant(), 2),
             (self._drop_copies(), 1),
             (self._drop_derivable(), 2),
             (self._drop_unimportant(), 1),
-        ]
+        ][: 1 if is_rough else None]
         attempts = (it for stage, turns in stages for it in islice(stage, turns * n_halvings))
         most = n_halvings * sum(turns for _, turns in stages)
         deque(tracked(attempts, most, "Dropping columns"), maxlen=0)

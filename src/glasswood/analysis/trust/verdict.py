@@ -4,8 +4,6 @@ from typing import Any
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.phrases import series
-from glasswood.analysis.trust.finding import Finding
-from glasswood.analysis.trust.gathering import opening
 from glasswood.analysis.verdicts import FEWEST_JUDGED
 from glasswood.models.learner import BASELINE_NAMES, GROUP_MEAN
 from glasswood.results.findings import Findings
@@ -14,13 +12,25 @@ from glasswood.results.verdict import Verdict
 from glasswood.wording import counted, percent, rounded
 
 MISLEADING = {
-    "structural-zeros",
-    "placeholder-target",
-    "duplicate-rows",
-    "shared-entities",
-    "undeclared-time",
+    "structural-zeros": "{target} is always zero on rows that {column} picks out",
+    "placeholder-target": "some values of {target} seem to be a code for unknown",
+    "duplicate-rows": "it was tested on copies of rows that it had learned from",
+    "shared-entities": "it was tested on the same values of {column} that it had learned from",
+    "undeclared-time": "it was tested on random rows, and later ones by {column} are harder",
 }
 """Besides leaks, the findings that make the score itself untrue."""
+
+WORRYING = {
+    "changed-world": "It does worse on the test than on rows like those that it learned from.",
+    "new-groups": "It does worse on groups that it has not met.",
+    "unfamiliar-rows": "It does worse on values that it has not met, as in {column}.",
+    "extrapolation": "It does not follow the trend in {column} beyond what it has seen.",
+    "drift-harmful": "{column} has changed since it learned, and now misleads it.",
+    "capped-target": "{target} is cut off at a ceiling, so higher values cannot be predicted.",
+    "unexplained-zeros": "{target} has zeros that nothing in the table explains.",
+    "little-signal": "The columns say little about {target}.",
+}
+OPEN_QUESTION = "An open question about {column} affects its error."
 
 COSTLY = 0.1
 LITTLE_EXPLAINED = 0.3
@@ -30,7 +40,7 @@ def verdict(case: Case, scores: Scores, findings: Findings) -> Verdict:
     sets = {row["set"]: row for row in scores.table.iter_rows(named=True)}
     own = sets[scores.lead]
     baselines = {it: sets[name] for it, name in BASELINE_NAMES.items() if name in sets}
-    faults, cautions = weigh_findings(findings)
+    faults, cautions = weigh_findings(findings, case.target.name)
     faults += scores.doubts
     if own["rows"] < FEWEST_JUDGED:
         faults.append(f"It was tested on only {counted(own['rows'], 'row')}, too few to judge by.")
@@ -54,20 +64,20 @@ def verdict(case: Case, scores: Scores, findings: Findings) -> Verdict:
     return Verdict("yes", advice, performance, (reason,), figures)
 
 
-def weigh_findings(findings: Findings) -> tuple[list[str], list[str]]:
+def weigh_findings(findings: Findings, target: str) -> tuple[list[str], list[str]]:
     """Reasons not to rely on the model, and reasons for care."""
     faults, cautions = [], []
     leaky = findings.table.filter(findings.table["code"].str.starts_with("leak-"))["column"]
     if len(leaky):
         names = series(leaky.unique(maintain_order=True), most=4)
         faults.append(f"{names} may give the answer away, which would make the score too good.")
-    for _, code, column, sentence, step, cost in findings.entries:
-        said = opening(Finding(code, (column or "",), sentence, step, cost))
-        is_costly = (cost or 0) >= COSTLY
+    for entry in findings.entries:
+        code, names = entry.code, {"target": target, "column": entry.column or "the rows"}
+        is_costly = (entry.cost or 0) >= COSTLY
         if code == "structural-zeros" or (code in MISLEADING and is_costly):
-            faults.append(f"The score is misleading. {said}")
-        elif is_costly and not code.startswith("leak-"):
-            cautions.append(said)
+            faults.append(f"The score misleads: {MISLEADING[code].format_map(names)}.")
+        elif code == "little-signal" or (is_costly and not code.startswith("leak-")):
+            cautions.append(WORRYING.get(code, OPEN_QUESTION).format_map(names))
     return faults, cautions
 
 

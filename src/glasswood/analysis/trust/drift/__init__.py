@@ -22,7 +22,7 @@ from glasswood.results.drift import COLUMNS, Drift
 __all__ = ["drift", "findings"]
 
 
-def drift(case: Case, new: Any = None) -> Drift:
+def drift(case: Case, new: Any = None, *, tries_drops: bool = True) -> Drift:
     weights = weights_of(case)  # which refuses first, if there are no training rows
     if new is None:
         rows, frame, features, _ = case.validation
@@ -34,7 +34,7 @@ def drift(case: Case, new: Any = None) -> Drift:
             raise InputError("The new table has no rows to compare with the training rows.")
         survey = Survey.of(case, later, periods_of(case, later.frame))
 
-    tried = worth_trying(survey) if survey else []
+    tried = worth_trying(survey) if survey and tries_drops else []
     advised, judged = better_dropped(case, tried), on_validation(case, tried)
     unfamiliar = Unfamiliar.among(later.frame, later.features, case.schema, watches_of(case))
     notes = telling.on_the_figures(survey) if survey else []
