@@ -32,7 +32,7 @@ def examples(case: Case) -> dict[str, Breakdown]:
     chosen = {"A typical prediction": typical, extreme: levels.argmax()}
     if misses.any():
         chosen["The worst miss"] = misses.argmax()
-    for title, row in chosen.items():
+    for row, title in {row: title for title, row in chosen.items()}.items():  # each row once
         one, output = asked.take(np.array([row])), int(predicted[row].argmax())
         baseline, values = attribution.of(one.features())
         account = Account(target, output, attribution.names, baseline[output], values[:, :, output])

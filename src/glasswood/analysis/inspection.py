@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from glasswood.analysis.case import Case
 from glasswood.data.reading.dates import may_be_days
 from glasswood.data.reading.formats import Typed, format_of
 from glasswood.data.reading.loading import survey
@@ -25,19 +28,23 @@ def inspect(source: Any, **options: Any) -> Overview:
     The options are those of `gw.read`.
     """
     loaded, decisions, columns = survey(source, ReadOptions(**options))
-    taken = {name: decisions_about(column) for name, column in columns.items()}
-    table = pl.DataFrame(
-        [
-            {**describe(column), "decisions": "; ".join(taken[name])}
-            for name, column in columns.items()
-        ]
-    )
     size = f"{counted(loaded.frame.height, 'row')} and {counted(loaded.frame.width, 'column')}"
-    return Overview(
-        table=table,
-        headline=f"{name_of(source)} has {size}.",
-        notes=(*decisions, *grouped(taken), *loaded.notes),
-    )
+    found = overview(columns.values(), f"{name_of(source)} has {size}.")
+    return replace(found, notes=(*decisions, *found.notes, *loaded.notes))
+
+
+def columns_of(case: Case, most: int) -> Overview:
+    """The first of the columns that a model reads."""
+    frame, formats = case.usual.frame, case.schema.formats
+    columns = [Typed(it, formats.get(it.name) or format_of(it)) for it in frame[:, :most]]
+    first = f" These are the first {most}." * (frame.width > most)
+    return overview(columns, f"The model reads {counted(frame.width, 'column')}.{first}")
+
+
+def overview(columns: Collection[Typed], headline: str) -> Overview:
+    taken = {it.values.name: decisions_about(it) for it in columns}
+    lines = [describe(it) | {"decisions": "; ".join(taken[it.values.name])} for it in columns]
+    return Overview(table=pl.DataFrame(lines), headline=headline, notes=tuple(grouped(taken)))
 
 
 def describe(column: Typed) -> dict[str, Any]:
@@ -102,13 +109,3 @@ def grouped(decisions: dict[str, list[str]]) -> list[str]:
         for decision in taken:
             columns[decision].append(name)
     return [f"{listing(names, most=6)}: {decision}." for decision, names in columns.items()]
-
-
-def columns_of(frame: pl.DataFrame, most: int) -> Overview:
-    """Of the first columns of a table that has been read already."""
-    described = [describe(Typed(it, format_of(it))) for it in frame[:, :most]]
-    first = f" These are the first {most}." * (frame.width > most)
-    return Overview(
-        table=pl.DataFrame(described).with_columns(decisions=pl.lit("")),
-        headline=f"The model reads {counted(frame.width, 'column')}.{first}",
-    )

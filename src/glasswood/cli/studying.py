@@ -84,9 +84,9 @@ def demo(voice: Speaking, output: Output = Path("glasswood-demo.html"), seed: Se
       glasswood demo -o flights.html
     """
     check_destination(output.expanduser(), [])
-    from glasswood.demo.flights import demo_study
+    from glasswood.demo.flights import LEVERS, demo_study
 
-    write_report(demo_study(seed), output, voice, {})
+    write_report(demo_study(seed), output, voice, {}, levers=LEVERS)
 
 
 def fit(

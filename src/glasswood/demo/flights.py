@@ -11,6 +11,8 @@ CREDIT = (
     "The data is a sample of the flights that left New York in 2013, from Hadley Wickham's "
     "nycflights13 (CC0). Columns known only after take-off are left out."
 )
+LEVERS = ["departure_hour", "airline", "origin"]
+"""What a traveller can choose."""
 
 
 def table(name: str) -> pl.DataFrame:
@@ -19,6 +21,9 @@ def table(name: str) -> pl.DataFrame:
 
 def side_tables() -> list[Join]:
     """Each with the columns worth adding, under names that read well in a report."""
+    airlines = table("airlines").select(
+        "carrier", airline=pl.col("name").str.replace(r" (Inc\.|Co\.|Corporation)$", "")
+    )
     airports = table("airports").select("faa", dest_latitude="lat", dest_longitude="lon")
     planes = table("planes").select("tailnum", "seats", "manufacturer", year_built="year")
     weather = table("weather").select(
@@ -32,7 +37,7 @@ def side_tables() -> list[Join]:
         visibility_miles="visib",
     )
     return [
-        Join(table("airlines").rename({"name": "airline"}), name="airlines"),
+        Join(airlines, name="airlines"),
         Join(airports, "destination=faa", name="airports"),
         Join(planes, name="planes"),
         Join(weather, name="weather"),

@@ -1,13 +1,13 @@
 """What a report is made from."""
 
-import json
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from glasswood.analysis.case import Case
 from glasswood.data.splitting.design import Design
 from glasswood.results.findings import Findings
-from glasswood.results.ranking import Ranking
+from glasswood.results.ranking import Ranking, bars_of
 from glasswood.results.result import Result
 from glasswood.results.scores import Scores
 from glasswood.results.verdict import Verdict
@@ -23,13 +23,6 @@ class Contents(NamedTuple):
     findings: Findings
     importance: Ranking
 
-    def to_json(self) -> str:
-        parts = self._asdict() | {"verdict": self.verdict._asdict()}
-        results = {
-            key: json.loads(it.to_json()) for key, it in parts.items() if isinstance(it, Result)
-        }
-        return json.dumps(parts | results, ensure_ascii=False, indent=2)
-
 
 class Brief(NamedTuple):
     case: Case
@@ -42,6 +35,14 @@ class Brief(NamedTuple):
     telltales: frozenset[str]  # the columns whose values must not be shown
 
     @property
+    def leaders(self) -> list[str]:
+        """The columns that matter more than a useless one would, best first, one to a group."""
+        ranking = self.contents.importance
+        bars = bars_of(ranking.table)
+        is_above = bars["importance"] > (ranking.noise_floor or math.inf)
+        return bars.filter(bars["clear"] | is_above)["column"].to_list() if ranking.leaders else []
+
+    @property
     def drivers(self) -> list[str]:
-        """The columns that clearly matter, and may be shown."""
-        return [it for it in self.contents.importance.leaders if it not in self.telltales]
+        """The leaders whose values may be shown."""
+        return [name for name in self.leaders if name not in self.telltales]

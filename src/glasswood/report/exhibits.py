@@ -13,11 +13,10 @@ from glasswood.results.result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_ROWS = 60
 SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 FOR_PYTHON = re.compile(
     r" \.(table|rows|rules|data)\b|\b[a-z_]+\((column, other)?\)|most_levels|The table holds"
-    r"|\b(label|placeholders|using|train)="
+    r"|\b(label|using|train)=|placeholders=\.|gw\.Join"
 )
 
 
@@ -29,18 +28,14 @@ class Exhibit(Result):
     labels: tuple[str, ...]
 
     @classmethod
-    def of(
-        cls, heading: str, result: Result, n_open: int = 0, most: int = MOST_ROWS, **style: Any
-    ) -> Self:
+    def of(cls, heading: str, result: Result, n_open: int = 0, **style: Any) -> Self:
         """The notes before `n_open` stay in sight. `style` is for the Result's plot."""
-        shown, notes = result.shown, result.notes
-        cut = [f"The table has the first {most} of {len(shown):,} lines."] * (len(shown) > most)
         return cls(
             heading=heading,
-            table=tidied(shown.head(most)),
+            table=tidied(result.shown),
             headline=result.headline,
-            notes=for_readers(notes[:n_open]),
-            method=for_readers([*notes[n_open:], *cut]),
+            notes=for_readers(result.notes[:n_open]),
+            method=for_readers(result.notes[n_open:]),
             draw=partial(result.plot, **style) if result.has_chart else None,
             labels=result.label_columns,
         )

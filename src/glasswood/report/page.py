@@ -14,6 +14,7 @@ from glasswood.results.result import TEMPLATES
 PAGES = TEMPLATES.overlay(
     loader=ChoiceLoader([PackageLoader("glasswood.report"), PackageLoader("glasswood.results")])
 )
+PAGES.filters["for_readers"] = for_readers
 
 
 def to_html(brief: Brief) -> str:
@@ -29,7 +30,6 @@ def to_html(brief: Brief) -> str:
         brief=brief,
         contents=brief.contents,
         target=brief.case.target.name,
-        reasons=for_readers(brief.contents.verdict.reasons),
         sections=shown,
         settings=settings(brief),
     )

@@ -22,13 +22,14 @@ from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.encoding.measures import MOST_LEVELS
 from glasswood.report.brief import Brief
 from glasswood.report.exhibits import Exhibit
+from glasswood.results.result import PAGE_ROWS
 from glasswood.results.windows import Backtest
 
 DRIVERS, LEVELS, POINTS = 4, 12, 20
 PAIRED, ROWS_PAIRED, POINTS_PAIRED = 5, 100, 12
 COVERAGE, GROUPS = 0.9, 8
-MOST_SIMPLIFIED, MOST_LISTED = 200, 200
-"""Columns."""
+MOST_SIMPLIFIED = 200
+"""Columns. Choosing among more takes too many refits for a report."""
 
 
 class Section(NamedTuple):
@@ -53,7 +54,8 @@ def testing(brief: Brief) -> Iterator[Exhibit]:
         "How well classes are told apart": score.discrimination,
     }
     yield from (Exhibit.of(heading, view) for heading, view in views.items() if view)
-    if score.confusion and design and case.calibrated.calibration:
+    is_checkable = design and case.validation.rows.size >= FEWEST_JUDGED
+    if score.confusion and is_checkable and case.calibrated.calibration:
         chances = reliability.reliability(case, case.calibrated)
         yield Exhibit.of("Whether its chances come true", chances)
 
@@ -63,8 +65,7 @@ def importance(brief: Brief) -> Iterator[Exhibit]:
 
 
 def drivers(brief: Brief) -> Iterator[Exhibit]:
-    case, leaders = brief.case, brief.contents.importance.leaders
-    curves = {}
+    case, leaders, curves = brief.case, brief.leaders, {}
     for name in brief.drivers[:DRIVERS]:
         options = dependence.Options(points=LEVELS if count_levels(case, name) else POINTS)
         curves[name] = replace(dependence.dependence(case, name, options), tells_shapes=False)
@@ -85,7 +86,7 @@ def count_levels(case: Case, name: str) -> int:
 
 def levers(brief: Brief) -> Iterator[Exhibit]:
     if brief.levers:
-        yield Exhibit.of("", brief.levers, n_open=len(brief.levers.notes))
+        yield Exhibit.of("", brief.levers)
 
 
 def failures(brief: Brief) -> Iterator[Exhibit]:
@@ -119,10 +120,10 @@ def change(brief: Brief) -> Iterator[Exhibit]:
 
 def appendix(brief: Brief) -> Iterator[Exhibit]:
     case, design, n_columns = brief.case, brief.design, len(brief.case.schema.columns)
-    columns = columns_of(case.usual.frame, MOST_LISTED)
+    columns = columns_of(case, PAGE_ROWS)
     if not brief.shows_rows:
         columns = replace(columns, table=columns.table.drop("values"))
-    yield Exhibit.of("The columns", columns, most=MOST_LISTED)
+    yield Exhibit.of("The columns", columns, n_open=len(columns.notes))
     if n_columns > 2 and case.usual.rows.size >= predictability.FEWEST_ROWS:
         yield Exhibit.of("Columns that say the same thing", quick_redundancy(case))
     tree = small_tree(case, 3, None if brief.shows_rows else CROWD, MOST_LEVELS) if design else None

@@ -12,7 +12,7 @@ from glasswood.results.verdict import Verdict
 from glasswood.wording import counted, percent, rounded
 
 MISLEADING = {
-    "structural-zeros": "{target} is always zero on rows that {column} picks out",
+    "structural-zeros": "it counts rows where {column} alone shows that {target} is zero",
     "placeholder-target": "some values of {target} seem to be a code for unknown",
     "duplicate-rows": "it was tested on copies of rows that it had learned from",
     "shared-entities": "it was tested on the same values of {column} that it had learned from",
@@ -21,7 +21,7 @@ MISLEADING = {
 """Besides leaks, the findings that make the score itself untrue."""
 
 WORRYING = {
-    "changed-world": "It does worse on the test than on rows like those that it learned from.",
+    "changed-world": "It does worse on the test rows than on rows like those that it learned from.",
     "new-groups": "It does worse on groups that it has not met.",
     "unfamiliar-rows": "It does worse on values that it has not met, as in {column}.",
     "extrapolation": "It does not follow the trend in {column} beyond what it has seen.",
@@ -41,6 +41,9 @@ def verdict(case: Case, scores: Scores, findings: Findings) -> Verdict:
     own = sets[scores.lead]
     baselines = {it: sets[name] for it, name in BASELINE_NAMES.items() if name in sets}
     faults, cautions = weigh_findings(findings, case.target.name)
+    doubted = (
+        "this score until the questions about the data are settled" if faults else "this model"
+    )
     faults += scores.doubts
     if own["rows"] < FEWEST_JUDGED:
         faults.append(f"It was tested on only {counted(own['rows'], 'row')}, too few to judge by.")
@@ -55,8 +58,9 @@ def verdict(case: Case, scores: Scores, findings: Findings) -> Verdict:
         )
     performance, figures = in_figures(case, own, baselines)
     if faults:
-        advice = "Do not rely on this model as it stands."
-        return Verdict("no", advice, performance, (*faults, *cautions), figures)
+        return Verdict(
+            "no", f"Do not rely on {doubted}.", performance, (*faults, *cautions), figures
+        )
     if cautions:
         return Verdict("with care", "Use this model with care.", performance, (*cautions,), figures)
     reason = "Its lead over the baseline is more than chance, and no check found a serious fault."
@@ -76,7 +80,9 @@ def weigh_findings(findings: Findings, target: str) -> tuple[list[str], list[str
         is_costly = (entry.cost or 0) >= COSTLY
         if code == "structural-zeros" or (code in MISLEADING and is_costly):
             faults.append(f"The score misleads: {MISLEADING[code].format_map(names)}.")
-        elif code == "little-signal" or (is_costly and not code.startswith("leak-")):
+        elif code in MISLEADING and entry.cost != 0:
+            cautions.append(f"The score may be off: {MISLEADING[code].format_map(names)}.")
+        elif (code in WORRYING and entry.cost is None) or (is_costly and "leak" not in code):
             cautions.append(WORRYING.get(code, OPEN_QUESTION).format_map(names))
     return faults, cautions
 
@@ -93,7 +99,7 @@ def in_figures(
     def quoted(row: dict[str, Any]) -> str:
         return rounded(row["mae"]) if is_quantity else percent(row["accuracy"])
 
-    title, feat = "Right", f"gets {name} right {quoted(own)} of the time"
+    title, feat = "Predicted correctly", f"gets {name} right {quoted(own)} of the time"
     if is_quantity:
         title, feat = "Average miss", f"misses {name} by {quoted(own)} on average"
     said = f"On {counted(own['rows'], 'row')} that it had not seen, the model {feat}."
@@ -104,7 +110,7 @@ def in_figures(
         outcome = f"misses by {quoted(rival)}" if is_quantity else f"gets {quoted(rival)} right"
         way = "A simple rule" if key == GROUP_MEAN else "One guess for every row"
         said += f" {way} ({rule}) {outcome}."
-        figures["Baseline"] = quoted(rival)
+        figures["For the baseline"] = quoted(rival)
         gain = 1 - error(own) / error(rival) if error(rival) else 0
-        figures["Less error than the baseline"] = percent(gain) if gain > 0 else "none"
+        figures["Error saved"] = percent(gain) if gain > 0 else "none"
     return said, figures
