@@ -73,8 +73,8 @@ def weigh_findings(findings: Findings, target: str) -> tuple[list[str], list[str
     faults, cautions = [], []
     leaky = findings.table.filter(findings.table["code"].str.starts_with("leak-"))["column"]
     if len(leaky):
-        names = series(leaky.unique(maintain_order=True), most=4)
-        faults.append(f"{names} may give the answer away, which would make the score too good.")
+        named = series(leaky.unique(maintain_order=True), most=4)
+        faults.append(f"{named} may give the answer away, which would make the score too good.")
     for entry in findings.entries:
         code, names = entry.code, {"target": target, "column": entry.column or "the rows"}
         is_costly = (entry.cost or 0) >= COSTLY
