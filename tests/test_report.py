@@ -13,6 +13,7 @@ from sklearn.linear_model import Ridge
 from tables import sales
 
 import glasswood as gw
+from glasswood.analysis import sketches
 from glasswood.analysis.examples import examples
 from glasswood.report.exhibits import Exhibit, for_readers
 
@@ -121,6 +122,16 @@ def test_without_rows_nothing_singles_one_out():
         assert telltale in whole
         assert telltale not in private
     assert "<h3>size</h3>" in private
+
+
+def test_a_large_tables_quick_intervals_cover_as_the_real_ones_do(monkeypatch):
+    monkeypatch.setattr(sketches, "MANY_ROWS", 0)
+    monkeypatch.setattr(sketches, "ROWS_DOUBTED", 500)
+    study = gw.Study(sales(4000), "price", time="sold", n_estimators=50)
+    page = page_of(study)
+    covered = re.search(r"On a sample of the latest .* hold the real price (\d+)%", page)[1]
+    assert int(covered) / 100 == pytest.approx(study.coverage().table["covered"][0], abs=0.04)
+    assert "The table is large" in page
 
 
 def moments(n_rows):

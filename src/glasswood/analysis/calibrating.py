@@ -6,6 +6,7 @@ those are later or of new groups. Then a stand-in is fitted without some periods
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -21,15 +22,20 @@ ENOUGH_ROWS = 10_000
 """No further stand-in is fitted once this many rows have been held out."""
 
 
-def calibrate(fitted: Fitted, design: Design, validated: Case | None = None) -> Calibration | None:
-    """From its own training rows. Where those are all the rows, `validated` can stand in."""
+def calibrate(
+    fitted: Fitted, design: Design, validated: Case | None = None, **settings: Any
+) -> Calibration | None:
+    """From its own training rows. Where those are all the rows, `validated` can stand in.
+
+    `settings` are those in which the stand-ins are to differ from the forest.
+    """
     (forest, n_threads), (rows, _, features, _) = fitted.forest, fitted.training
     if is_out_of_bag(fitted):
         sample = Sample.of(forest, fitted.bags, features, rows.targets)
         evidence = sample.out_of_bag(forest, fitted.bags, n_threads)
     else:
         found: list[Evidence] = []
-        for case in stand_ins(fitted, design, validated):
+        for case in stand_ins(fitted, design, validated, settings):
             found.append(evidence_from(case, fitted))
             if sum(len(it.targets) for it in found) >= ENOUGH_ROWS:
                 break
@@ -56,9 +62,11 @@ def source_of(fitted: Fitted) -> str:
     return f"on training {'groups' if data.group else 'rows'}, held out in turn"
 
 
-def stand_ins(fitted: Fitted, design: Design, validated: Case | None) -> Iterator[Case]:
+def stand_ins(
+    fitted: Fitted, design: Design, validated: Case | None, settings: dict[str, Any]
+) -> Iterator[Case]:
     """The latest first. They share the forest's leaf size, which the spread depends on."""
-    rows, settings = fitted.training.rows, {"min_samples_leaf": fitted.leaf_size}
+    rows, settings = fitted.training.rows, {"min_samples_leaf": fitted.leaf_size} | settings
     learner = replace(fitted.learner, forest=fitted.learner.forest | settings)
     count = N_FOLDS if rows.ticks is None else N_WINDOWS
     if validated and not design.is_users and validated.fitted.leaf_size == fitted.leaf_size:

@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from glasswood.analysis.case import Case
 from glasswood.data.reading.dates import may_be_days
-from glasswood.data.reading.formats import Typed, format_of
+from glasswood.data.reading.formats import Format, Typed, format_of
 from glasswood.data.reading.loading import survey
 from glasswood.data.reading.options import TYPES, ReadOptions
 from glasswood.data.reading.sources import name_of
@@ -33,9 +32,8 @@ def inspect(source: Any, **options: Any) -> Overview:
     return replace(found, notes=(*decisions, *found.notes, *loaded.notes))
 
 
-def columns_of(case: Case, most: int) -> Overview:
+def columns_of(frame: pl.DataFrame, formats: Mapping[str, Format], most: int) -> Overview:
     """The first of the columns that a model reads."""
-    frame, formats = case.usual.frame, case.schema.formats
     columns = [Typed(it, formats.get(it.name) or format_of(it)) for it in frame[:, :most]]
     first = f" These are the first {most}." * (frame.width > most)
     return overview(columns, f"The model reads {counted(frame.width, 'column')}.{first}")

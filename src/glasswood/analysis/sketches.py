@@ -1,23 +1,50 @@
 """Analyses that refit many times, on a sample and a few trees, so that a report stays quick."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from glasswood.analysis.backtest import backtest
+from glasswood.analysis.calibrating import calibrate
 from glasswood.analysis.case import Case
 from glasswood.analysis.likeness import ALIKE
 from glasswood.analysis.redundancy import redundancy
 from glasswood.analysis.simplify import simplify
 from glasswood.data.splitting.design import Design
 from glasswood.data.splitting.splitter import Split
+from glasswood.models.learner import FOREST
+from glasswood.models.model import Model
 from glasswood.results.redundancy import Redundancy, Simplification
 from glasswood.results.result import Result
 
 TREES, WINDOWS, TOLERANCE = 16, 3, 0.01
 ROWS_BACK_TESTED, ROWS_SIMPLIFIED = 10_000, 3_000
+MANY_ROWS, ROWS_DOUBTED = 50_000, 15_000
 
 Answer = TypeVar("Answer", bound=Result)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lightened(Case):
+    """The real forest, with a sample of its validation rows and a quicker calibration."""
+
+    model: Model
+
+    @property
+    def calibrated(self) -> Model:
+        return self.model
+
+
+def lightened(case: Case, design: Design | None) -> Case:
+    """The Case itself, unless its table is large."""
+    if design is None or case.training.rows.size <= MANY_ROWS:
+        return case
+    fitted, rows = case.fitted, case.validation.rows
+    sample = fitted.encode(rows.take(case.sample(rows.size, ROWS_DOUBTED)))
+    calibration = calibrate(fitted, design, n_estimators=min(TREES, case.forest.n_trees))
+    model = replace(fitted.model(FOREST), calibration=calibration)
+    words = f"a sample of {case.held_out}" if sample.rows.size < rows.size else case.held_out
+    return Lightened(fitted, sample, words, model=model)
 
 
 def quick_backtest(case: Case, design: Design) -> Result:

@@ -1,10 +1,14 @@
 """What a report is made from."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from glasswood.analysis.case import Case
+from glasswood.analysis.sketches import lightened
 from glasswood.data.splitting.design import Design
 from glasswood.results.findings import Findings
 from glasswood.results.ranking import Ranking, bars_of
@@ -23,8 +27,15 @@ class Contents(NamedTuple):
     findings: Findings
     importance: Ranking
 
+    def to_json(self) -> str:
+        parts = self._asdict() | {"verdict": self.verdict._asdict()}
+        return json.dumps(
+            parts, ensure_ascii=False, indent=2, default=lambda it: json.loads(it.to_json())
+        )
 
-class Brief(NamedTuple):
+
+@dataclass(frozen=True)
+class Brief:
     case: Case
     design: Design | None  # None for a model that was fitted elsewhere
     contents: Contents
@@ -33,6 +44,11 @@ class Brief(NamedTuple):
     shows_rows: bool
     command: str
     telltales: frozenset[str]  # the columns whose values must not be shown
+
+    @cached_property
+    def doubted(self) -> Case:
+        """What segments, intervals and chances are checked on."""
+        return lightened(self.case, self.design)
 
     @property
     def leaders(self) -> list[str]:

@@ -56,7 +56,9 @@ class Exhibit(Result):
 def tidied(table: pl.DataFrame) -> pl.DataFrame:
     """Less empty columns, and with flags as words, unless they are the user's own values."""
     flags = pl.selectors.boolean() - pl.selectors.matches("^(value|class|actual|predicted)$")
-    table = table.with_columns(flags.replace_strict({True: "yes", False: "no"}, return_dtype=str))
+    table = table.with_columns(
+        flags.replace_strict({True: "yes", False: "no"}, return_dtype=pl.String)
+    )
     return table.drop(it.name for it in table if len(it) and not it.count())
 
 

@@ -55,8 +55,8 @@ def testing(brief: Brief) -> Iterator[Exhibit]:
     }
     yield from (Exhibit.of(heading, view) for heading, view in views.items() if view)
     is_checkable = design and case.validation.rows.size >= FEWEST_JUDGED
-    if score.confusion and is_checkable and case.calibrated.calibration:
-        chances = reliability.reliability(case, case.calibrated)
+    if score.confusion and is_checkable and brief.doubted.calibrated.calibration:
+        chances = reliability.reliability(brief.doubted, brief.doubted.calibrated)
         yield Exhibit.of("Whether its chances come true", chances)
 
 
@@ -90,7 +90,7 @@ def levers(brief: Brief) -> Iterator[Exhibit]:
 
 
 def failures(brief: Brief) -> Iterator[Exhibit]:
-    case = brief.case
+    case = brief.doubted
     if case.validation.rows.size < FEWEST_JUDGED:
         return
     worst = confidence(case, None, None, COVERAGE)
@@ -120,7 +120,7 @@ def change(brief: Brief) -> Iterator[Exhibit]:
 
 def appendix(brief: Brief) -> Iterator[Exhibit]:
     case, design, n_columns = brief.case, brief.design, len(brief.case.schema.columns)
-    columns = columns_of(case, PAGE_ROWS)
+    columns = columns_of(case.usual.frame, case.schema.formats, PAGE_ROWS)
     if not brief.shows_rows:
         columns = replace(columns, table=columns.table.drop("values"))
     yield Exhibit.of("The columns", columns, n_open=len(columns.notes))
