@@ -17,7 +17,7 @@ from glasswood.wording import counted, percent
 SLIGHT, STARK = 0.65, 0.9
 MOST_NAMED = 4
 METHOD = (
-    "'Alone' is a column's own AUC, and 'together' what a joint test loses when it is shuffled. Both "
+    "'Alone' is a column's own AUC, and 'together' what they all lose when it is shuffled. Both "
     "are judged on rows that they did not learn from. 'Unfamiliar' is the share of rows outside "
     "the training range, with a new level, or with a gap where training had none."
 )
