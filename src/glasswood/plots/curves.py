@@ -50,7 +50,7 @@ def draw_curves(
             key += draw_curve(ax, places, ruler, curve, colour)
         if band is not None:
             key.append((draw_band(ax, places, is_joined, band), RAW_LABEL))
-        fit_heights(ax, curves, [*span, *(() if band is None else band[1])], is_share=is_share)
+        fit_heights(ax, curves, [*(span or (() if band is None else band[1]))], is_share=is_share)
         key.append((draw_strip(ax, places, is_joined, ruler.shares), "Where the rows lie"))
         explain(ax, key)
         ax.yaxis.set_major_formatter(tick_format(is_share=is_share))

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from glasswood.analysis import dependence, predictability, reliability
 from glasswood.analysis.case import Case
 from glasswood.analysis.confidence import confidence
@@ -22,6 +20,7 @@ from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.encoding.measures import MOST_LEVELS
 from glasswood.report.brief import Brief
 from glasswood.report.exhibits import Exhibit
+from glasswood.results.curves import shared_span
 from glasswood.results.result import PAGE_ROWS
 from glasswood.results.windows import Backtest
 
@@ -69,11 +68,8 @@ def drivers(brief: Brief) -> Iterator[Exhibit]:
     for name in brief.drivers[:DRIVERS]:
         options = dependence.Options(points=LEVELS if count_levels(case, name) else POINTS)
         curves[name] = replace(dependence.dependence(case, name, options), tells_shapes=False)
-    bars_start = [0.0] * (not all(it.ruler.is_measured for it in curves.values()))
-    heights = np.concatenate([bars_start, *(it.heights for it in curves.values())])
     for name, curve in curves.items():
-        span = np.nanmin(heights), np.nanmax(heights)
-        yield Exhibit.of(name, curve, n_open=-1, lines="none", span=span)
+        yield Exhibit.of(name, curve, n_open=-1, lines="none", span=shared_span([*curves.values()]))
     if len(leaders) > 1:
         pairs = interactions(case, leaders[:PAIRED], ROWS_PAIRED, POINTS_PAIRED, "h")
         yield Exhibit.of("Columns that act together", pairs)

@@ -52,19 +52,12 @@ class Curves(Result):
     def row_lines(self) -> Floats:
         """(rows, values)"""
 
-    @property
-    def heights(self) -> Floats:
-        """All that the chart must reach, single rows' lines aside."""
-        if self.curves.shape[1] > 2:
-            return self.curves.ravel()
-        return np.append(self.curves[:, self.output], self.band[1])
-
     def plot(
         self, ax: "Axes | None" = None, *, lines: Lines = "shifted", span: Sequence[float] = ()
     ) -> "Axes":
         """Rows' lines are "shifted" to the curve's level, "centred", "plain" or "none".
 
-        The axis of predictions takes in `span`, so that several charts can share a scale.
+        With a `span` for the axis of predictions, several charts can share a scale.
         """
         from glasswood.plots.curves import Curve, draw_curves
         from glasswood.plots.levels import draw_levels
@@ -133,6 +126,17 @@ class Shapes(Result):
             for (shape, share, rule), heights in zip(shapes, self.curves, strict=True)
         ]
         return draw_curves(ax, self.ruler, curves, self.axis_label, is_share=self.is_share)
+
+
+def shared_span(results: Sequence[Curves]) -> tuple[float, float]:
+    """A raw average along a scale can be wild where rows are few, so it gets only so much room."""
+    own = [it.curves if it.curves.shape[1] > 2 else it.curves[:, it.output] for it in results]
+    heights = np.concatenate(own, axis=None)
+    room = heights.min() - np.ptp(heights), heights.max() + np.ptp(heights)
+    for it in (it for it in results if it.curves.shape[1] <= 2):
+        raw = it.band[1].clip(*room) if it.ruler.is_measured else [0, *it.band[1]]  # bars from 0
+        heights = np.append(heights, raw)
+    return np.nanmin(heights), np.nanmax(heights)
 
 
 def some_of(lines: Floats, most: int = MOST_LINES) -> Floats:

@@ -21,7 +21,7 @@ MISLEADING = {
 """Besides leaks, the findings that make the score itself untrue."""
 
 WORRYING = {
-    "changed-world": "It does worse on the test rows than on rows like those that it learned from.",
+    "changed-world": "The test rows behave unlike those that it learned from, so it may go stale.",
     "new-groups": "It does worse on groups that it has not met.",
     "unfamiliar-rows": "It does worse on values that it has not met, as in {column}.",
     "extrapolation": "It does not follow the trend in {column} beyond what it has seen.",
@@ -102,7 +102,7 @@ def in_figures(
     title, feat = "Predicted correctly", f"gets {name} right {quoted(own)} of the time"
     if is_quantity:
         title, feat = "Average miss", f"misses {name} by {quoted(own)} on average"
-    said = f"On {counted(own['rows'], 'row')} that it had not seen, the model {feat}."
+    said = f"On {counted(own['rows'], 'test row')}, the model {feat}."
     figures = {title: quoted(own)}
     if baselines:
         key = min(baselines, key=lambda it: error(baselines[it]))
