@@ -47,14 +47,14 @@ def testing(brief: Brief) -> Iterator[Exhibit]:
     has_backtest = any(isinstance(it, Backtest) for it in brief.extras.values())
     if design and case.time and not (design.is_users or has_backtest):
         yield Exhibit.of("Other periods", quick_backtest(case, design), n_open=1)
+    has_enough = case.validation.rows.size >= FEWEST_JUDGED
     views = {
         "Actual against predicted": score.fit,
         "Which classes are confused": score.confusion,
-        "How well classes are told apart": score.discrimination,
+        "How well classes are told apart": score.discrimination if has_enough else None,
     }
     yield from (Exhibit.of(heading, view) for heading, view in views.items() if view)
-    is_checkable = design and case.validation.rows.size >= FEWEST_JUDGED
-    if score.confusion and is_checkable and brief.doubted.calibrated.calibration:
+    if score.confusion and design and has_enough and brief.doubted.calibrated.calibration:
         chances = reliability.reliability(brief.doubted, brief.doubted.calibrated)
         yield Exhibit.of("Whether its chances come true", chances)
 
