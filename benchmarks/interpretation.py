@@ -1,6 +1,7 @@
 """Time explanations through Study, beside each peer that has the job, on forests of like settings.
 
-Glasswood, fastforest and YDF take the raw frame. scikit-learn and shap get it already encoded.
+scikit-learn and shap get the table already encoded, and fastforest and YDF get it raw. Glasswood
+explains rows in both forms, since for a few rows the encoding is most of the work.
 """
 
 import argparse
@@ -48,23 +49,31 @@ def flights(data):
 def glasswood_jobs(train, new, pair):
     settings = {"min_samples_leaf": MIN_LEAF, "max_features": 0.5, "n_jobs": THREADS}
     study = gw.Study(train, TARGET, validation=new, n_estimators=TREES, **settings)
-    rows = new.drop(TARGET)[:PATHS].to_pandas()
+    rows, (X, y), n = new.drop(TARGET)[:PATHS].to_pandas(), encoded(train, new), len(train)
+    model = make_model("glasswood", False, 0.5, seed=0).fit(X[:n], y[:n])
+    of_arrays = gw.Study.from_model(model, X[n:], y[n:])
     return {
         "importance": lambda: study.importance(rows=SHUFFLED, repeats=REPEATS).table,
         "dependence": lambda: study.dependence(pair[0], rows=SWEPT, points=POINTS).table,
         "two-way": lambda: study.dependence(*pair, rows=SWEPT, points=POINTS).table,
-        "path": lambda: study.explain(rows, method="path").values,
-        "shap": lambda count: study.explain(rows[:count], method="shap").values,
+        "path, raw": lambda: study.explain(rows, method="path").values,
+        "path, array": lambda: of_arrays.explain(X[n : n + PATHS], method="path").values,
+        "SHAP, raw": lambda count: study.explain(rows[:count], method="shap").values,
+        "SHAP, array": lambda count: of_arrays.explain(X[n : n + count], method="shap").values,
     }
 
 
-def scikit_learn_jobs(train, new, pair):
+def encoded(train, new):
     codes = pl.concat([train, new]).with_columns(cs.string().rank("dense"))
     codes = codes.select(pl.all().to_physical().cast(pl.Float64))
-    X, y, n = codes.drop(TARGET).to_numpy(order="c"), codes[TARGET].to_numpy(), len(train)
+    return codes.drop(TARGET).to_numpy(order="c"), codes[TARGET].to_numpy()
+
+
+def scikit_learn_jobs(train, new, pair):
+    (X, y), n = encoded(train, new), len(train)
     model = make_model("scikit-learn", False, 0.5, seed=0).fit(X[:n], y[:n])
-    explainer, places = shap.TreeExplainer(model), [*map(codes.drop(TARGET).columns.index, pair)]
-    grids = {at: grid(codes[name]) for at, name in zip(places, pair, strict=True)}
+    explainer, places = shap.TreeExplainer(model), [*map(train.drop(TARGET).columns.index, pair)]
+    grids = {at: grid(train[name]) for at, name in zip(places, pair, strict=True)}
 
     def dependence(places, kind):
         own = {at: grids[at] for at in places}
@@ -75,10 +84,12 @@ def scikit_learn_jobs(train, new, pair):
         "importance": lambda: permutation_importance(model, X[n:], y[n:], n_repeats=REPEATS),
         "dependence": lambda: dependence(places[:1], "both"),
         "two-way": lambda: dependence(places, "average"),
-        "path": lambda: explainer.shap_values(
+        "path, array": lambda: explainer.shap_values(
             X[n : n + PATHS], approximate=True, check_additivity=False
         ),
-        "shap": lambda count: explainer.shap_values(X[n : n + count], check_additivity=False),
+        "SHAP, array": lambda count: explainer.shap_values(
+            X[n : n + count], check_additivity=False
+        ),
     }
 
 
@@ -91,7 +102,7 @@ def fastforest_jobs(train, new, pair):
         "importance": lambda: fastforest.permutation_importance(model, rows, y, n_repeats=REPEATS),
         "dependence": lambda: model.partial_dependence(rows, pair[0], grid_points=POINTS),
         "two-way": lambda: model.partial_dependence(rows, pair, grid_points=POINTS),
-        "path": lambda: model.explain(explained),
+        "path, raw": lambda: model.explain(explained),
     }
 
 
@@ -137,7 +148,7 @@ def ydf_jobs(train, new, pair):
         ),
         "dependence": lambda: dependence(pair[:1]),
         "two-way": lambda: dependence(pair),
-        "shap": lambda count: model.predict_shap(first(count), num_threads=THREADS),
+        "SHAP, raw": lambda count: model.predict_shap(first(count), num_threads=THREADS),
     }
 
 
@@ -152,14 +163,16 @@ def timed(job):
 
 
 def times(jobs):
-    explain = jobs.pop("shap", None)
-    found = {name: timed(job) for name, job in jobs.items()}
-    if explain:
-        found["shap, one row"], count = timed(lambda: explain(1)), THREADS
-        while (spent := seconds(partial(explain, count))) < SLOW and count < EXPLAINED:
+    found = {}
+    for name, job in jobs.items():
+        if not name.startswith("SHAP"):
+            found[name] = timed(job)
+            continue
+        found[f"{name}, 1 row"], count = timed(partial(job, 1)), THREADS
+        while (spent := seconds(partial(job, count))) < SLOW and count < EXPLAINED:
             count *= 2
-        found[f"shap, {EXPLAINED} rows"] = (
-            best_time(partial(explain, count), spent) * EXPLAINED / count
+        found[f"{name}, {EXPLAINED} rows"] = (
+            best_time(partial(job, count), spent) * EXPLAINED / count
         )
     return found
 
@@ -179,8 +192,8 @@ def main():
         ours, *peers = (times(it(frame[SHUFFLED:], frame[:SHUFFLED], pair)) for it in libraries)
         for job, own in ours.items():
             cells = [f"{1e3 * it[job]:,.1f}" if job in it else "" for it in (ours, *peers)]
-            rivals = peers[0][job], min(it[job] for it in peers if job in it)
-            cells += [f"{rival / own:,.1f}x" for rival in rivals]
+            rivals = peers[0].get(job), min(it[job] for it in peers if job in it)
+            cells += [f"{rival / own:,.1f}x" if rival else "" for rival in rivals]
             print(f"| {table.__name__} | {job} | {' | '.join(cells)} |", flush=True)
 
 

@@ -40,7 +40,7 @@ def swept(
     """(rows, points of the first grid, points of the second, outputs)."""
     found = np.empty((len(features), len(first.points), len(second.points), forest.n_outputs))
     centre = forest.trees.values[forest.roots].mean(axis=0)
-    n_marks = np.prod(np.minimum(found.shape[1:3], MOST_POINTS) + 1) * forest.n_outputs
+    n_marks = np.prod(np.minimum(found.shape[1:3], MOST_POINTS)) * forest.n_outputs
     size = max(1, min(MARKS_PER_CHUNK // n_marks, forest.chunk_size(len(features), n_threads)))
 
     def sweep(job: tuple[slice, slice, slice]) -> None:
@@ -49,11 +49,9 @@ def swept(
             Grid(first.features, first.points[some]),
             Grid(second.features, second.points[others]),
         )
-        n_rows, n_first, n_second, n_outputs = found[job].shape
-        marks = np.zeros((n_rows, n_first + 1, n_second + 1, n_outputs))
-        chunk = forest.chunk(features[rows])
+        chunk, marks = forest.chunk(features[rows]), np.zeros(found[job].shape)
         mark_grids(forest.trees, forest.roots, chunk, lay_out(forest, pair), marks)
-        found[job] = centre + marks[:, :-1, :-1].cumsum(axis=1).cumsum(axis=2) / forest.n_trees
+        found[job] = centre + marks.cumsum(axis=1).cumsum(axis=2) / forest.n_trees
 
     spans = pieces(len(first.points), MOST_POINTS), pieces(len(second.points), MOST_POINTS)
     each(sweep, list(product(pieces(len(features), size), *spans)), n_threads)

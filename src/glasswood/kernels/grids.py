@@ -17,7 +17,7 @@ from glasswood.kernels.nodes import Trees
 from glasswood.kernels.walk import Chunk, asked, child_of, side_of, write_all_places
 
 MOST_POINTS = 63
-"""A word has room for the end of the last run."""
+"""One less than a word's bits, since a shift by all 64 is undefined."""
 
 ROOM = 2**13
 STRIDE = 2
@@ -40,7 +40,7 @@ class Grids(NamedTuple):
 def mark_grids(
     trees: Trees, roots: NDArray[np.int64], chunk: Chunk, grids: Grids, marks: NDArray[np.float64]
 ) -> None:
-    """`marks` is (rows, points + 1, other points + 1, outputs), and gets values less the root's."""
+    """`marks` is (rows, points, other points, outputs), and gets values less the root's."""
     n_first, n_second = grids.starts[1], grids.starts[2] - grids.starts[1]
     crowd = ROOM // (n_first * n_second)  # at worst, each pair of points has its own walker
     for tree in range(len(roots)):
@@ -52,8 +52,7 @@ def mark_grids(
             for position in range(n_moving):
                 walker = grids.moving[position]
                 walker["row"], walker["node"] = np.uint64(first) + position, 0
-                walker["points"][0] = (ONE << np.uint64(n_first)) - ONE
-                walker["points"][1] = (ONE << np.uint64(n_second)) - ONE
+                walker["points"][0], walker["points"][1] = every(n_first), every(n_second)
             while n_moving:
                 n_moving, n_arrived, n_halted = advance(nodes, chunk, grids, n_moving)
                 for walker in grids.arrived[:n_arrived]:
@@ -110,13 +109,25 @@ def divide(node: np.void, walker: np.void, grids: Grids, n_moving: np.uint64) ->
 
 @helper
 def mark(marks: NDArray[np.float64], walker: np.void, values: NDArray[np.float64]) -> None:
-    first, second = walker["points"][0], walker["points"][1]
-    edges, sign = first ^ first << ONE, 1.0
+    n_first, n_second, n_outputs = marks.shape
+    edges, sign = edges_of(walker["points"][0], n_first), 1.0
     while edges:
-        other_edges = second ^ second << ONE
+        other_edges, both_signs = edges_of(walker["points"][1], n_second), sign
         while other_edges:
-            corner = marks[lowest_bit(edges), lowest_bit(other_edges)]
-            for output in range(len(corner)):
-                corner[output] += sign * (values[walker["node"], output] - values[0, output])
-            other_edges, sign = other_edges & other_edges - ONE, -sign
+            at, other = lowest_bit(edges), lowest_bit(other_edges)
+            for output in range(np.uint64(n_outputs)):
+                value = values[walker["node"], output] - values[0, output]
+                marks[at, other, output] += both_signs * value
+            other_edges, both_signs = other_edges & other_edges - ONE, -both_signs
         edges, sign = edges & edges - ONE, -sign
+
+
+@helper
+def edges_of(points: np.uint64, n_points: int) -> np.uint64:
+    """The points at which a run starts, or has just ended."""
+    return (points ^ points << ONE) & every(n_points)
+
+
+@helper
+def every(n_points: int) -> np.uint64:
+    return (ONE << np.uint64(n_points)) - ONE

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from glasswood.kernels.jit import kernel
 from glasswood.kernels.nodes import Trees
-from glasswood.kernels.walk import CROWD, Chunk, asked, child_of, retire, set_out, write_all_places
+from glasswood.kernels.walk import CROWD, Chunk, asked, retire, set_out, step, write_all_places
 
 
 @kernel
@@ -22,11 +22,15 @@ def credit_paths(
         write_all_places(chunk, tree)
         for first in range(0, chunk.n_rows, CROWD):
             n_walking, cells = set_out(tree, chunk, first), chunk.cells[first * chunk.width :]
+            n_walking = retire(nodes, chunk.walkers[:n_walking], chunk.leaves)  # notes each node
             while n_walking:
-                for walker in chunk.walkers[:n_walking]:
-                    parent, node = walker["node"], nodes[walker["node"]]
-                    walker["node"] = child = child_of(node, cells, walker["first_cell"], True)
-                    credit = credits[np.uint64(first) + walker["row"], owners[asked(node)]]
-                    for output in range(np.uint64(len(credit))):
-                        credit[output] += values[child, output] - values[parent, output]
-                n_walking = retire(nodes, chunk.walkers[:n_walking], chunk.leaves)
+                walkers = chunk.walkers[:n_walking]
+                step(nodes, cells, walkers, True)
+                for output in range(np.uint64(values.shape[1])):
+                    for position in range(n_walking):
+                        row, child = walkers[position]["row"], walkers[position]["node"]
+                        parent = chunk.leaves[row]
+                        change = values[child, output] - values[parent, output]
+                        owner = owners[asked(nodes[parent])]
+                        credits[np.uint64(first) + row, owner, output] += change
+                n_walking = retire(nodes, walkers, chunk.leaves)

@@ -19,6 +19,9 @@ TEXT = Kind("text")
 FEW_ROWS = 200
 """A dictionary finds this many values in the time that Polars takes to set out."""
 
+IS_NUMBER = pl.first().is_not_nan().fill_null(False)
+IS_WRITTEN = (pl.first().cast(pl.String).str.strip_chars() != "").fill_null(False)
+
 
 @dataclass(frozen=True)
 class CategoryColumn:
@@ -83,12 +86,9 @@ class CategoryColumn:
         is_lost = np.isnan(codes)
         if np.count_nonzero(is_lost) == values.null_count():
             return np.zeros_like(is_lost)
-        lost = values.filter(is_lost)
-        if lost.dtype.is_float():
-            is_value = lost.is_not_nan()
-        else:
-            is_value = lost.cast(pl.String).str.strip_chars() != ""
-        is_lost[np.flatnonzero(is_lost)] = is_value.fill_null(False).to_numpy()
+        is_value = IS_NUMBER if values.dtype.is_float() else IS_WRITTEN
+        lost = values.filter(is_lost).to_frame()
+        is_lost[np.flatnonzero(is_lost)] = lost.select_seq(is_value).to_series().to_numpy()
         return is_lost
 
     def respell(self, values: pl.Series) -> pl.Series:

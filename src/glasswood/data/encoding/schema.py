@@ -150,8 +150,8 @@ class Schema:
 
     def encode_column(self, values: pl.Series) -> NDArray[np.float64]:
         """The (rows, features) of the one cleaned column that has this name."""
-        features = self._encode(self.column(values.name), values, [])
-        return np.array(features, np.float64).T
+        column = self.column(values.name)
+        return np.array(self._expanded(column, self._encode(column, values)), np.float64).T
 
     def _matrix(
         self, columns: dict[str, pl.Series], idle: Container[int] = ()
@@ -161,26 +161,24 @@ class Schema:
         unseen: list[pl.Series] = []
         rows, exact = iter(matrix), exact_codes(self.columns, columns)
         for column in self.columns:
-            for feature in self._encode(
-                column, columns[column.name], unseen, exact.get(column.name)
-            ):
+            values = columns[column.name]
+            features = self._encode(column, values, exact.get(column.name))
+            is_read = self.features_of[column.name].start not in idle
+            if is_read and isinstance(column, CategoryColumn):
+                unseen.append(column.unseen(values, features[0]))
+            for feature in self._expanded(column, features):
                 next(rows)[:] = feature
-        unseen = [new for new in unseen if self.features_of[new.name].start not in idle]
+        unseen = [new for new in unseen if len(new)]
         return matrix.T, [unseen_note(unseen)] if unseen else []
 
     def _encode(
-        self,
-        column: Column,
-        values: pl.Series,
-        unseen: list[pl.Series],
-        exact: pl.Series | None = None,
+        self, column: Column, values: pl.Series, exact: pl.Series | None = None
     ) -> list[NDArray[Any]]:
         if isinstance(column, CategoryColumn):
-            features = [column.codes(values, exact)]
-            if len(new := column.unseen(values, features[0])):
-                unseen.append(new)
-        else:
-            features = [feature.to_numpy() for feature in column.encode(values)]
+            return [column.codes(values, exact)]
+        return [feature.to_numpy() for feature in column.encode(values)]
+
+    def _expanded(self, column: Column, features: list[NDArray[Any]]) -> list[NDArray[Any]]:
         expansion = self.expansions.get(column.name)
         return expansion.apply(features) if expansion else features
 
