@@ -7,7 +7,7 @@ demo: .venv/has-glasswood
 	$(BIN)/glasswood demo
 
 test: .venv/has-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -356,7 +356,7 @@ def test_a_log_targets_errors_read_as_percentages():
     result, error = study.importance(), scores(study)["rmsle"]
     rise = result.table["importance"][0]
     assert result.headline.endswith(
-        f"(RMSLE) from {error:.4f} to {error + rise:.3f}, or {np.expm1(rise):.0%} further off."
+        f"(RMSLE) from {error:.4f} to {error + rise:.3f}, adding {np.expm1(rise):.0%} to a miss."
     )
     assert result.shown["importance"][0] == f"{np.expm1(rise):.0%}"
     ax = result.plot()

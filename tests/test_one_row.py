@@ -91,3 +91,11 @@ def test_a_study_takes_a_dict(join):
     study = gw.Study(table, "price", join=join, log_target=True, n_estimators=5)
     found = [study.predict(record)[0] for record in table[:5].to_dicts()]
     np.testing.assert_array_equal(found, study.predict(table[:5]))
+
+
+def test_a_dict_carries_its_id_to_the_table_of_predictions():
+    table = sales(200)
+    model = gw.Study(table, "price", n_estimators=3).model
+    row = table.row(0, named=True) | {"ticket": "007"}
+    found = model.predict_table(row, ids="ticket").frame
+    assert found.rows() == [("007", model.predict(row)[0])]

@@ -140,7 +140,6 @@ def rows_where(given, **formats):
         ({"*": 1}, [0]),
         ({2: 9}, [0, 1, 2, 3]),
     ],
-    ids=str,
 )
 def test_conditions_mean_what_was_meant(given, rows):
     assert rows_where(given) == rows

@@ -152,9 +152,10 @@ class Case:
         without: Collection[str] = (),
         seed: int | None = None,
         most_trees: int | None = None,
+        repilots: bool = False,
     ) -> Predictor:
         """A like model from some training rows. It takes the same features, but ignores some."""
-        return self.subject.refit(Variation(rows, without, seed, most_trees))
+        return self.subject.refit(Variation(rows, without, seed, most_trees, repilots))
 
     def with_only(self, columns: Collection[str], **settings: int) -> Self:
         """Fitted afresh on the same rows. `settings` are the forest's."""

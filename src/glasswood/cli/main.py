@@ -1,5 +1,6 @@
 """The entry point: whatever goes wrong with the input, the user gets one line and a status."""
 
+import gc
 import io
 import os
 import sys
@@ -20,6 +21,7 @@ def complain(message: object, *_: Any, **__: Any) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # imports and charts make many objects, and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
     try:

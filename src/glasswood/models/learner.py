@@ -54,6 +54,7 @@ class Variation(NamedTuple):
     without: Collection[str]
     seed: int | None
     most_trees: int | None
+    repilots: bool = False  # whether the leaf size is chosen afresh
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,7 @@ class Fitted:
 
     def refit(self, variation: Variation) -> ThreadedForest:
         """Columns are left out by being made constant, so the other features keep their places."""
-        chosen, without, seed, most_trees = variation
+        chosen, without, seed, most_trees, repilots = variation
         rows, frame, features, _ = self.training
         if isinstance(chosen, np.ndarray):
             rows, frame, features = rows.take(chosen), frame[chosen], features[chosen]
@@ -163,10 +164,11 @@ class Fitted:
             features[:, self.featuriser.schema.features_of[name]] = 0
         forest = self.learner.forest
         settings = {
-            "min_samples_leaf": self.leaf_size,
             "n_estimators": min(forest["n_estimators"], most_trees or forest["n_estimators"]),
             "random_state": forest["random_state"] if seed is None else seed,
         }
+        if not repilots:
+            settings["min_samples_leaf"] = self.leaf_size
         if isinstance(forest.get("max_samples"), Integral):
             settings["max_samples"] = min(forest["max_samples"], rows.size)
         learner = replace(self.learner, forest=forest | settings)

@@ -141,6 +141,7 @@ class Model:
         """
         if probabilities:
             self._check_has_classes()
+        X = as_one_row(X, set(map(str, X))) if is_record(X) and ids else X
         kept, X = read_ids(X, [str(name) for name in several(ids)], self._reading(options))
         frame, features, notes = self.encode(X, options)
         outputs = self.predictor.predict(features)

@@ -32,6 +32,8 @@ TEMPLATES.filters["printable"] = printable
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(ABC):
+    """An answer: its numbers, its finding in one sentence, and a chart."""
+
     table: pl.DataFrame
     headline: str  # the finding, as one plain sentence
     notes: tuple[str, ...] = ()

@@ -30,9 +30,12 @@ class Leaders(NamedTuple):
 
     @classmethod
     def of(cls, bars: pl.DataFrame) -> Self | None:
-        bars = bars.filter((bars["importance"] > 0) & bars["clear"].fill_null(True))
-        if bars.is_empty():
+        are_clear = ((bars["importance"] > 0) & bars["clear"].fill_null(True)).to_list()
+        if True not in are_clear:
             return None
+        # Past a doubtful bar, to name a shorter one would belie the chart.
+        first = are_clear.index(True)
+        bars = bars[first : [*are_clear, False].index(False, first)]
         names, values, errors = bars["name"].to_list(), *bars["importance", "std"].to_numpy().T
         are_level = values[0] - values <= MARGIN * np.hypot(errors[0], errors)
         n_level = [*are_level, False].index(False)
@@ -72,7 +75,7 @@ def growth(target: Target, before: float, after: float) -> str:
         change = (
             f"takes the error ({loss_label(target)}) from {rounded(before)} to {rounded(after)}"
         )
-        return f"{change}, or {as_miss(after - before)} further off" if target.is_log else change
+        return f"{change}, adding {as_miss(after - before)} to a miss" if target.is_log else change
     if after > 3 * before:
         return f"makes the error {after / before:.0f} times as large"
     return f"raises the error by {percent(after / before - 1)}"

@@ -120,7 +120,7 @@ class Adopted:
 
     def refit(self, variation: Variation) -> Predictor:
         """Columns are left out by being given one row's value, since a model may refuse a gap."""
-        chosen, without, seed, most_trees = variation
+        chosen, without, seed, most_trees, _ = variation
         features = self.training.features[chosen].copy(order="K")
         numbers = np.arange(features.shape[1])
         idle = tuple(int(at) for name in without for at in numbers[self.schema.features_of[name]])

@@ -72,7 +72,8 @@ def judge_without(case: Case, names: Collection[str]) -> Judged | None:
     """None for a model that cannot be fitted again."""
     with suppress(Lacking):
         learnt = case.sample(case.training.rows.size, MOST_ROWS)
-        model = case.refit(learnt, without=names, most_trees=MOST_TREES)
+        # Leaves that suit a leak are too small for the noise that is left without it.
+        model = case.refit(learnt, without=names, most_trees=MOST_TREES, repilots=True)
         rows = case.sample(case.validation.rows.size, MOST_JUDGED)
         return Judged.of(case.validation, rows, model.predict(case.validation.features[rows]))
     return None
