@@ -5,6 +5,7 @@ explains rows in both forms, since for a few rows the encoding is most of the wo
 """
 
 import argparse
+import sys
 import warnings
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ import shap
 import ydf
 from fastforest import analysis as fastforest
 from sklearn.inspection import partial_dependence, permutation_importance
-from trial import MIN_LEAF, THREADS, TREES, best_time, make_model, seconds
+from trial import MIN_LEAF, THREADS, TREES, best_time, make_model, seconds, timed
 
 import glasswood as gw
 
@@ -44,6 +45,9 @@ def flights(data):
         .with_columns(pl.col("time_hour").dt.replace_time_zone(None))  # fastforest takes no zone
     )
     return frame.rename({"arr_delay": TARGET}), ("dep_delay", "distance")
+
+
+TABLES = {"bulldozers": bulldozers, "flights": flights}
 
 
 def glasswood_jobs(train, new, pair):
@@ -126,6 +130,8 @@ def ydf_jobs(train, new, pair):
     ).train(plain(train))
     rows, grids = plain(new), {name: grid(train[name]) for name in pair}
 
+    model.predict(rows)  # the first call builds its engine
+
     def first(count):
         return {name: values[:count] for name, values in rows.items()}
 
@@ -158,10 +164,6 @@ def grid(values):
     return distinct[np.linspace(0, len(distinct) - 1, POINTS).astype(int)].astype(np.float64)
 
 
-def timed(job):
-    return best_time(job, seconds(job))
-
-
 def times(jobs):
     found = {}
     for name, job in jobs.items():
@@ -174,27 +176,29 @@ def times(jobs):
         found[f"{name}, {EXPLAINED} rows"] = (
             best_time(partial(job, count), spent) * EXPLAINED / count
         )
+    print(found, file=sys.stderr)  # the peers take minutes each
     return found
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of tables")
-    data = parser.parse_args().data
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    given = parser.parse_args()
     warnings.simplefilter("ignore")  # of new levels
     ydf.verbose(0)
     libraries = glasswood_jobs, scikit_learn_jobs, fastforest_jobs, ydf_jobs
     print("| Table | Job | glasswood | scikit-learn, shap | fastforest | YDF | Over scikit-learn "
           "or shap | Over the fastest peer |\n|---|---|" + "---:|" * 6)  # fmt: skip
-    for table in bulldozers, flights:
-        frame, pair = table(data)
+    for table in given.tables:
+        frame, pair = TABLES[table](given.data)
         frame = frame.sample(fraction=1, shuffle=True, seed=0)
         ours, *peers = (times(it(frame[SHUFFLED:], frame[:SHUFFLED], pair)) for it in libraries)
         for job, own in ours.items():
             cells = [f"{1e3 * it[job]:,.1f}" if job in it else "" for it in (ours, *peers)]
             rivals = peers[0].get(job), min(it[job] for it in peers if job in it)
             cells += [f"{rival / own:,.1f}x" if rival else "" for rival in rivals]
-            print(f"| {table.__name__} | {job} | {' | '.join(cells)} |", flush=True)
+            print(f"| {table} | {job} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

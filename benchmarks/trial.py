@@ -58,6 +58,10 @@ def best_time(job: Callable[[], object], first: float) -> float:
     return min(times)
 
 
+def timed(job: Callable[[], object]) -> float:
+    return best_time(job, seconds(job))
+
+
 def megabytes(field: str) -> float:
     status = Path("/proc/self/status").read_text()
     return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) / 1024
@@ -84,7 +88,7 @@ def main(library: str, split: Path, seed: int) -> None:
     misses = predicted - (np.eye(predicted.shape[1])[truth] if is_classification else truth)
     figures = {
         "fit": fit,
-        "predict": best_time(predict, seconds(predict)),
+        "predict": timed(predict),
         "error": float(np.sqrt((misses**2).sum() / len(truth))),
         "memory": peak - before,
         "process": peak,

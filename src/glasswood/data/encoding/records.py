@@ -14,6 +14,7 @@ from glasswood.data.encoding.columns import CategoryColumn, Column, NumberColumn
 from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.encoding.schema import Schema, warn
 from glasswood.data.reading.frames import is_gap
+from glasswood.data.reading.table import ROW_LABEL
 from glasswood.errors import InputError
 
 MOST_REMEMBERED = 10_000
@@ -36,9 +37,8 @@ def is_record(X: Any) -> bool:
 
 def as_one_row(record: Mapping[Any, Any], names: Container[str]) -> pl.DataFrame:
     """Only the columns named, so that others may hold anything."""
-    return pl.DataFrame(
-        {str(it): as_cell(str(it), record[it]) for it in record if str(it) in names}
-    )
+    cells = {str(name) or ROW_LABEL: value for name, value in record.items()}
+    return pl.DataFrame({it: as_cell(it, value) for it, value in cells.items() if it in names})
 
 
 def as_cell(name: str, value: Any) -> pl.Series:

@@ -14,6 +14,7 @@ from glasswood.data.reading.dates import DATE, TIME
 from glasswood.data.reading.numbers import are_numbers
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.spellings import is_filled
+from glasswood.data.reading.table import ROW_LABEL
 from glasswood.errors import listing
 from glasswood.wording import counted
 
@@ -186,8 +187,7 @@ def are_values(cells: pl.Series) -> pl.Series:
 
 def distinct_names(given: Sequence[str]) -> list[str]:
     """A name for every column, and no name twice."""
-    # pandas and R leave the column of row labels unnamed.
-    blank_first = "(row label)" if any(given) else "column_1"
+    blank_first = ROW_LABEL if any(given) else "column_1"
     taken, names = set(given), {}
     for number, cell in enumerate(given, start=1):
         name = stem = cell or (blank_first if number == 1 else f"column_{number}")

@@ -8,7 +8,7 @@ import polars as pl
 from glasswood.data.reading.frames import as_polars
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.reading.sources import ZIP_MARK, fetch, is_file, name_of, starts_with, unpack
-from glasswood.data.reading.table import Table
+from glasswood.data.reading.table import ROW_LABEL, Table
 from glasswood.errors import InputError
 
 WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
@@ -46,4 +46,4 @@ def open_table(source: Any, options: ReadOptions, as_text: Collection[str]) -> T
 
 def all_named(frame: pl.DataFrame) -> pl.DataFrame:
     """Polars reads a saved index as a column with no name, and would later make one up."""
-    return frame.rename({"": "(row label)"}) if "" in frame.columns else frame
+    return frame.rename({"": ROW_LABEL}) if "" in frame.columns else frame

@@ -9,6 +9,8 @@ from glasswood.data.reading.numbers import are_numbers, weigh_marks
 from glasswood.data.reading.spellings import is_filled
 
 SAMPLE_ROWS = 1_000
+ROW_LABEL = "(row label)"
+"""What a column with no name is called: pandas and R leave that of row labels unnamed."""
 
 
 @dataclass(eq=False)
