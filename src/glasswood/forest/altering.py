@@ -40,7 +40,7 @@ def swept(
     """(rows, points of the first grid, points of the second, outputs)."""
     found = np.empty((len(features), len(first.points), len(second.points), forest.n_outputs))
     centre = forest.trees.values[forest.roots].mean(axis=0)
-    n_marks = np.prod(np.minimum(found.shape[1:3], MOST_POINTS)) * forest.n_outputs
+    n_marks = int(np.minimum(found.shape[1:3], MOST_POINTS).prod()) * forest.n_outputs
     size = max(1, min(MARKS_PER_CHUNK // n_marks, forest.chunk_size(len(features), n_threads)))
 
     def sweep(job: tuple[slice, slice, slice]) -> None:
