@@ -131,5 +131,5 @@ def test_a_model_that_cannot_be_refitted_is_not_guessed_at():
 def test_stunted_trees_are_those_that_stop_at_small_nodes():
     X, y = make_problem("squared_error", 500, 1)
     whole, stopped = (gw.DecisionTreeRegressor(min_samples_split=it).fit(X, y) for it in (2, 30))
-    twice = stunted(whole.forest_.plus(whole.forest_), 30)
+    twice = stunted(whole.forest_.joined([whole.forest_] * 2), 30)
     np.testing.assert_allclose(twice.predict(X, 1)[:, 0], stopped.predict(X), rtol=1e-6)

@@ -9,6 +9,18 @@ class InputError(ValueError):
     """Something is wrong with the data or an argument. The message says where, and what to do."""
 
 
+class LineError(InputError):
+    """A fault in a line of a file. Its arguments are the file, the line's number and the fault."""
+
+    def __str__(self) -> str:
+        return "{}: line {:,} {}".format(*self.args)
+
+    def below(self, n_lines: int) -> "LineError":
+        """The same, had these lines come first."""
+        name, line, fault = self.args
+        return LineError(name, line + n_lines, fault)
+
+
 class DataWarning(UserWarning):
     """Some values were not taken as they stand. The message says which, and how many."""
 

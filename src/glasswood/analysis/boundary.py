@@ -82,9 +82,8 @@ def on_two_columns(case: Case, x: str, y: str) -> Case:
         raise InputError(f"{listing(past)} needs the other columns. Pass others='average'.")
     encoding = replace(data.encoding, drop=[name for name in known if name not in (x, y)])
     forest = case.learner.forest | {"monotonic_cst": None}
-    learner = replace(
-        case.learner, data=replace(data, encoding=encoding), forest=forest, history=None
-    )
+    data = replace(data, encoding=encoding)
+    learner = replace(case.learner, data=data, forest=forest, history=None, streams=False)
     fitted = learner.fit(case.training.rows)
     return replace(case, fitted=fitted, validation=fitted.encode(case.validation.rows))
 

@@ -17,13 +17,13 @@ from glasswood.data.target import Target
 from glasswood.errors import InputError
 from glasswood.forest.intervals import Intervals
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import each
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.lacking import TREES, Lacking
 from glasswood.models.learner import FOREST, Fitted, Learner, Part, Variation
 from glasswood.models.model import Model, Predictor
 from glasswood.models.narrowing import narrowed
 from glasswood.models.probes import ForestProbe, Probe, probe_of
+from glasswood.threads import each
 
 Answer = TypeVar("Answer")
 
@@ -119,7 +119,7 @@ class Case:
 
     def encode(self, X: Any) -> Encoded:
         """A user's file, frame or dict, read as `predict` reads it."""
-        return self.subject.model(FOREST).encode(X, {})
+        return self.subject.model(FOREST).encode(X)
 
     def predict(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """(rows, outputs), on the model's scale."""

@@ -146,6 +146,11 @@ def notes(contest: Contest, models: dict[str, Any], case: Case, windows: int | N
         said.append(
             f"There was room for only {contest.n_splits} of the {windows} splits asked for."
         )
+    if (rows := case.training.rows).portion:
+        said.append(
+            f"The forest draws from all {rows.total:,} training rows, and the other models learn "
+            f"from a sample of {rows.size:,}."
+        )
     voters = [
         name
         for name in contest.judged

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import polars as pl
 
 from glasswood.analysis.case import Case
-from glasswood.analysis.contributions import owners_of
 from glasswood.analysis.setting import Settings
 from glasswood.data.encoding.derived import Derived
 from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.joining.link import Link
 from glasswood.errors import InputError, listing
 from glasswood.models.history import History
+from glasswood.models.keys import owner_of
 from glasswood.models.learner import FOREST
 
 
@@ -39,12 +39,11 @@ def joining(link: Link) -> Step:
 
 
 def recalling(history: History) -> Step:
-    schema, time = history.schema, history.clock.name
-    owners = owners_of(schema)
-    causes = {time, *(schema.names[owners[key.features.start]] for key in history.keys)}
+    (schema, keys), time = history.reader, history.clock.name
+    causes = {time, *(owner_of(key, schema) for key in keys)}
     for derived in reversed(schema.recipe.derived.values()):
         causes.update(derived.inputs if derived.name in causes else ())
-    return Step(causes, {time, *schema.formats}, history.names, history.added_to)
+    return Step(causes, {time, *history.reader.needs}, history.names, history.added_to)
 
 
 def deriving(it: Derived) -> Step:

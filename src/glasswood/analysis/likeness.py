@@ -20,7 +20,7 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.runs import Numbers, Runs
 from glasswood.data.encoding.expansion import count_unordered_levels
 from glasswood.data.encoding.schema import Schema
-from glasswood.forest.threads import pieces
+from glasswood.threads import pieces
 
 ALIKE = 0.9
 """Every two columns of a group are at least this alike."""

@@ -15,9 +15,9 @@ from glasswood.estimators.forests import RandomForestClassifier, RandomForestReg
 from glasswood.forest.impurity import gains_by_feature
 from glasswood.forest.loss import squared_errors
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import in_order
 from glasswood.models.probes import ForestProbe
 from glasswood.progress import tracked
+from glasswood.threads import in_order
 
 ROWS, FEWEST_ROWS = 2_000, 20
 N_TREES, LEAF_SIZE, FEWEST_TRIED = 24, 2, 8

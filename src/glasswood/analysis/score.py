@@ -89,7 +89,7 @@ def score_sealed(case: Case, design: Design, scoring: Any) -> Scores:
         raise InputError("No test rows were sealed. Set some aside with --test (test= in Python).")
     final = Case.of(case.learner, design.test)
     note = (
-        f"The forest was fitted again on {counted(final.training.rows.size, 'row')}. This score "
+        f"The forest was fitted again on {counted(final.training.rows.total, 'row')}. This score "
         "is unbiased only while nothing is changed because of it."
     )
     where = f"On the sealed test, {final.held_out}"
@@ -124,7 +124,7 @@ def scores(
         notes.append(
             "RMSLE and R² (r2) are on the log scale; the mean miss (mae) is in real units."
         )
-    if len(forest.actual) < case.validation.rows.size:
+    if len(forest.actual) < case.validation.rows.total:
         notes.append(f"The {lead} scores use {len(forest.actual):,} rows drawn at random.")
     table = pl.DataFrame(rows, infer_schema_length=None)
     metric, axis_label = charted(target)

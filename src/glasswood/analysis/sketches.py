@@ -73,15 +73,20 @@ def small_case(case: Case, most: int, split: Split) -> Case:
     if is_thinned(case, most):
         training, validation = (rows.take(case.sample(rows.size, most)) for rows in split[:2])
         split = Split(training, validation, split.description)
-    return Case.of(replace(case.learner, forest=case.learner.forest | settings), split)
+    learner = replace(case.learner, forest=case.learner.forest | settings)
+    return Case.of(replace(learner, history=None) if is_thinned(case, most) else learner, split)
 
 
 def is_thinned(case: Case, most: int) -> bool:
-    """History features are made from the other rows, so those must all stay."""
-    return case.training.rows.size > most and not case.learner.history
+    """History features are made from the other rows, so those stay, if memory holds them."""
+    rows = case.training.rows
+    return bool(rows.portion or (rows.size > most and not case.learner.history))
 
 
 def owning_up(result: Answer, case: Case, most: int) -> Answer:
-    sample = f" on samples of {most:,} rows" * is_thinned(case, most)
+    sample = (
+        f" on samples of {most:,} rows{' without history features' * bool(case.learner.history)}"
+    )
+    sample *= is_thinned(case, most)
     note = f"For speed, this uses small forests{sample}, so its errors differ from the model's own."
     return replace(result, notes=(note, *result.notes))

@@ -24,18 +24,18 @@ def splits(design: Design, target: Target) -> Splits:
         sets["sealed test"] = design.test.validation
         notes.append("The test rows stay sealed, and their target is not shown, until unseal().")
     seen = [training, validation] if design.is_users else [design.open_rows]
-    if n_unused := sum(rows.size for rows in seen) - training.size - validation.size:
+    if n_unused := sum(rows.total for rows in seen) - training.total - validation.total:
         notes.append(
             f"To keep periods and groups apart, {counted(n_unused, 'row')} went to neither side."
         )
     rows = [
-        {"set": name, **(bounds(clock, part) if clock else {}), "rows": part.size}
+        {"set": name, **(bounds(clock, part) if clock else {}), "rows": part.total}
         for name, part in sets.items()
     ]
     return Splits(
         table=pl.DataFrame(rows),
         headline=(
-            f"The forest learned from {counted(training.size, 'row')}, and is judged on "
+            f"The forest learned from {counted(training.total, 'row')}, and is judged on "
             f"{description}."
         ),
         notes=tuple(notes),

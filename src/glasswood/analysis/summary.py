@@ -24,7 +24,7 @@ def summary(case: Case, file_name: str | None) -> str:
         )
     return (
         f"A random forest of {counted(case.forest.n_trees, 'tree')} learned {target.name}, as "
-        f"{kind}, from {counted(case.training.rows.size, 'row')} and "
+        f"{kind}, from {counted(case.training.rows.total, 'row')} and "
         f"{counted(len(case.schema.columns), 'column')}{f' of {file_name}' if file_name else ''}."
     )
 
@@ -35,6 +35,8 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
     data = case.learner.data
     notes = [*data.notes, *case.training.notes]
     notes += [f"In the validation rows: {note}" for note in case.validation.notes]
+    if case.training.rows.portion:
+        notes.append(on_streaming(case))
     if data.group:
         notes.append(f"{data.group} marks the groups, so it is not used to predict.")
     spans = case.schema.features_of.items()
@@ -49,7 +51,7 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
             "rows found that smaller ones fit noise."
         )
     if history := case.fitted.featuriser.history:
-        rows = f"the same {label_of(history.keys)}" if history.keys else "all rows"
+        rows = f"the same {label_of(history.reader.keys)}" if history.reader.keys else "all rows"
         notes.append(
             f"History features give the {data.target.name} of {rows}, "
             f"as it was known {history.clock.say_length(history.lag)} before each row."
@@ -63,6 +65,16 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
             "leaves, and predictions follow it beyond the training rows."
         )
     return [*notes, trials.headline] if trials else notes
+
+
+def on_streaming(case: Case) -> str:
+    training, validation = case.training.rows, case.validation.rows
+    judged = f"{validation.size:,}" + f" of the {validation.total:,}" * bool(validation.portion)
+    return (
+        f"The table was streamed. Each tree drew {case.fitted.n_draws:,} of all {training.total:,} "
+        "training rows, and the baselines use every one. Scores and analyses use samples: "
+        f"{training.size:,} training rows and {judged} validation rows."
+    )
 
 
 def notes_on_adopted(case: AdoptedCase) -> list[str]:

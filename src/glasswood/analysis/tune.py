@@ -35,7 +35,7 @@ def tune(
     margin = NormalDist().inv_cdf(1 - FALSE_ALARMS / max(1, len(race.tried) - 1))
     is_real = not race.gap(best).could_be_chance(margin)
     # Fewer rows favour other settings, so only a clear gain on them is worth acting on.
-    is_thinned = rows.size < case.training.rows.size
+    is_thinned = rows.size < case.training.rows.total
     advised = race.tried[0] if is_thinned and not is_real else best
     metric, label = loss_name(case.target), loss_label(case.target)
     table = listed(race, best, metric)

@@ -143,8 +143,9 @@ def answer(
     """`figures` are the members of the answer that JSON adds to its table."""
     from glasswood.data.reading.loading import read
     from glasswood.data.reading.options import ReadOptions
+    from glasswood.data.reading.sources import can_be_reopened
     from glasswood.data.writing import writer_for
-    from glasswood.models.ids import beside, can_be_reopened, read_ids
+    from glasswood.models.ids import beside, read_ids
 
     source, output, how = rows.file or request.file, rows.output, ReadOptions(**request.reading)
     if rows.ids and not (output and can_be_reopened(source)):
@@ -160,7 +161,7 @@ def answer(
     found, wrote = ask(study, X=X, where=rows.where, label=rows.label), []
     if write:
         table = found.rows
-        write(beside([it.gather(table["row"]) for it in kept], table.get_columns()))
+        write([beside([it.gather(table["row"]) for it in kept], table.get_columns())])
         wrote = [f"Wrote {counted(len(table), 'row')} to {output}"]
     facts = {name: getattr(found, name) for name in figures}
     voice.answer(found, *wrote, data_notes=study.notes, **facts, output=output)

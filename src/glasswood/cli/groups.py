@@ -100,4 +100,16 @@ def reading_options(
     return given(locals(), types=pairs("--type", types, "zip=text") or None)
 
 
+def scale_options(
+    memory: Annotated[
+        str | None, Option(help="The most memory to use, such as 8GB.", show_default="4GB")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers do the work.")
+    ] = None,
+) -> dict[str, Any]:
+    return given({"memory": memory, "client": scheduler})
+
+
+Scaling = Annotated[dict[str, Any], Group(scale_options, "Large tables")]
 Reading = Annotated[dict[str, Any], Group(reading_options, "Reading, where a guess is wrong")]

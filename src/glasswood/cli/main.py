@@ -3,10 +3,12 @@
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
-from typing import Any
+from typing import Any, NoReturn
 
+from glasswood import scratch
 from glasswood.errors import InputError
 from glasswood.progress import LINE
 from glasswood.wording import printable
@@ -20,8 +22,14 @@ def complain(message: object, *_: Any, **__: Any) -> None:
     print(f"glasswood: {printable(str(message))}", file=sys.stderr)
 
 
+def leave(status: int) -> NoReturn:
+    scratch.clear_all()
+    os._exit(status)
+
+
 def main() -> None:
     gc.set_threshold(200_000)  # imports and charts make many objects, and little garbage
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
     try:
@@ -37,7 +45,7 @@ def main() -> None:
         sys.exit("glasswood: Out of memory. Try fewer --trees, or a smaller --max-samples.")
     except (KeyboardInterrupt, SystemExit) as leaving:
         if getattr(leaving, "code", INTERRUPTED) == INTERRUPTED:
-            os._exit(INTERRUPTED)  # a normal exit would wait for a thread that is compiling
+            leave(INTERRUPTED)  # a normal exit would wait for a thread that is compiling
         if isinstance(leaving.__context__, BrokenPipeError):  # Typer and Rich would say 1
-            os._exit(READER_LEFT)
+            leave(READER_LEFT)
         raise

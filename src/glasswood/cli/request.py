@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from glasswood.cli.groups import Group, Reading, with_groups
+from glasswood.cli.groups import Group, Reading, Scaling, with_groups
 from glasswood.cli.study_options import Columns, ForestOptions, StudyOptions, Testing
 from glasswood.cli.tables import TableFile
 from glasswood.files import check_destination
@@ -20,7 +20,9 @@ class Request(NamedTuple):
     def study(self, output: Path | None = None) -> "Study":
         """An output that would replace the data is refused: if it can be, before any work."""
         if output := output and output.expanduser():
-            check_destination(output, [self.file.expanduser()])
+            from glasswood.data.reading.folders import paths_of
+
+            check_destination(output, paths_of(self.file))
         from glasswood.study import Study
 
         study = Study(self.file, **self.keywords, **self.reading)
@@ -37,8 +39,9 @@ def request_for(
     columns: Columns,
     reading: Reading,
     forest: ForestOptions,
+    scaling: Scaling,
 ) -> Request:
-    return Request(file, question | testing | columns | forest, reading)
+    return Request(file, question | testing | columns | forest | scaling, reading)
 
 
 Asking = Annotated[Request, Group(request_for)]

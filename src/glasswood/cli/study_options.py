@@ -52,6 +52,7 @@ def validation_options(
     test: Annotated[
         str | None, Option(help="Rows to seal: a share, a file, or true for as many.")
     ] = None,
+    recent: Annotated[str | None, Option(help="Use only the latest period, such as 2y.")] = None,
     baseline: Annotated[
         list[str] | None, Option(help="A column for the baseline to group by. Can be repeated.")
     ] = None,

@@ -12,7 +12,10 @@ from glasswood.wording import counted
 
 TableFile = Annotated[
     Path,
-    Argument(help="A CSV, Parquet or Feather file, or a workbook. Use - for standard input."),
+    Argument(
+        help="A CSV, Parquet or Feather file, or a workbook; a folder of parts, or a pattern in "
+        "quotes. Use - for standard input."
+    ),
 ]
 
 

@@ -3,49 +3,33 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from glasswood.data.clock import Clock, if_dates
-from glasswood.data.encoding.cleaning import blank_placeholders
 from glasswood.data.encoding.kinds import Kind
 from glasswood.data.encoding.options import EncodeOptions
+from glasswood.data.gate import Blanks, Gate
 from glasswood.data.intake import Intake, find_landmarks
 from glasswood.data.joining.fitting import fit_joins
 from glasswood.data.reading.dates import may_be_days
 from glasswood.data.reading.formats import Format, format_of, is_text
-from glasswood.data.reading.levels import level_keys
-from glasswood.data.reading.loading import load, untyped
-from glasswood.data.reading.options import ReadOptions
+from glasswood.data.roles import Roles, check_roles
 from glasswood.data.rows import Rows
-from glasswood.data.target import Target, Task
-from glasswood.errors import InputError, unknown_column
+from glasswood.data.streaming.portion import Portion
+from glasswood.data.streaming.sampling import held_rows, roll_call, with_every_class
+from glasswood.data.streaming.scale import Scale
+from glasswood.data.streaming.sieve import Sieve
+from glasswood.data.streaming.spool import Spool
+from glasswood.data.streaming.spooling import Reader
+from glasswood.data.target import Target
+from glasswood.errors import InputError
 from glasswood.spelling import Speller
 from glasswood.wording import counted
 
 FEWEST_ROWS = 10
-
-
-class Roles(NamedTuple):
-    """What the user says about the columns that have a part to play."""
-
-    target: str
-    time: str | None
-    group: str | None
-    task: Task | None
-    log_target: bool
-    clip_negative: bool
-
-    @property
-    def names(self) -> list[str]:
-        return [name for name in dict.fromkeys(self[:3]) if isinstance(name, str)]
-
-    def spelt_as(self, columns: list[str]) -> Self:
-        target, time, group = Speller(columns)(self[:3])
-        return self._replace(target=target, time=time, group=group)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +44,7 @@ class Dataset:
     group: str | None
     notes: list[str]
     spelt: Speller  # knows every column, dropped and derived ones too
+    scale: Scale
 
 
 def assemble(
@@ -67,21 +52,26 @@ def assemble(
     others: Mapping[str, Any],
     roles: Roles,
     join: Any,
-    reading: ReadOptions,
+    reader: Reader,
     encoding: EncodeOptions,
     *,
     needs_hours: bool,
+    recent: Any,
+    seed: int,
 ) -> Dataset:
-    main = untyped(source, reading)
-    names = main.frame.columns
+    """For a table that is streamed, a specimen stands in until it is time to take the rows."""
+    reading, (main, names) = reader.options, reader.open(source)
     roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)
     unread = set() if join is not None else encoding.unread - set(roles.names)
     labels = roles.target if roles.task == "classification" else None
-    frame, notes, formats = load(main, reading, unread, labels)
+    (frame, notes, formats), spool = reader.load(main, unread, labels)
     del main  # its text can be far larger than the typed table
+    if spool and roles.target in formats:
+        frame = with_every_class(frame, spool, roles.target, bool(labels))
     if roles.target in formats and (classes := numbered_classes(frame[roles.target])) is not None:
         frame, formats[roles.target] = frame.with_columns(classes), format_of(classes)
         roles = roles._replace(task=roles.task or "classification")
+        spool = spool and spool.retyped(frame.schema)
     later, landmarks = reading.for_other_files(), find_landmarks({*formats, *unread}, roles.target)
     joins, frame, news = fit_joins(frame, join, target=roles.target, time=roles.time, options=later)
     intake, formats = Intake(formats, joins, later, landmarks), formats | joins.formats
@@ -90,20 +80,27 @@ def assemble(
         roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)
     check_roles(frame, roles, encoding)
 
+    news = [f"In a sample: {note}" if spool and "matched" in note else note for note in news]
     frames, remarks = {"": frame}, {"": notes + news}
     alike = replace(later, encoding=reading.encoding)  # they have no option of their own for it
     for name, table in others.items():
         with about(name):
             frames[name], remarks[name] = intake.read(table, frame.columns, alike)
-    frames = {name: with_gaps(table, roles, formats, encoding) for name, table in frames.items()}
+    blanks = Blanks(roles.names, formats, encoding)
+    frames = {name: blanks.as_gaps(table) for name, table in frames.items()}
     target = fit_target(frames, roles, remarks[""])
     clock = None
     if roles.time is not None:
         clock = fit_clock(frames[""][roles.time], needs_hours, remarks[""])
-    rows = {}
+    gate, rows, own_frame = Gate(target, clock, roles.group, blanks), {}, frames.pop("")
+    if spool:
+        codes = [*encoding.categories, *encoding.order]
+        rows[""] = streamed_rows(spool, Sieve(gate, joins), recent, codes, seed, remarks[""])
+    else:
+        rows[""] = recent_rows(gate.usable_rows(own_frame, remarks[""]), clock, recent, remarks[""])
     for name, table in frames.items():
         with about(name):
-            rows[name] = usable_rows(table, target, clock, roles.group, remarks[name])
+            rows[name] = gate.usable_rows(table, remarks[name])
     if rows[""].size < FEWEST_ROWS:
         raise InputError(
             f"The table has {counted(rows[''].size, 'row')} that can be used. Fitting and testing "
@@ -116,7 +113,9 @@ def assemble(
     notes = remarks.pop("")
     notes += [f"In the {name} table: {note}" for name in remarks for note in remarks[name]]
     own, spelt = rows.pop(""), Speller([*names, *encoding.derive])
-    return Dataset(own, rows, intake, formats, encoding, target, clock, roles.group, notes, spelt)
+    return Dataset(
+        own, rows, intake, formats, encoding, target, clock, roles.group, notes, spelt, reader.scale
+    )
 
 
 def numbered_classes(values: pl.Series) -> pl.Series | None:
@@ -137,48 +136,6 @@ def about(table: str) -> Iterator[None]:
         if not table:
             raise
         raise InputError(f"In the {table} table: {error}") from None
-
-
-def check_roles(frame: pl.DataFrame, roles: Roles, encoding: EncodeOptions) -> None:
-    for name in roles.names:
-        if name not in frame.columns:
-            raise unknown_column(name, frame.columns)
-    target = roles.target
-    if target in (roles.time, roles.group, *encoding.drop):
-        raise InputError(
-            f"{target!r} is the target, so it cannot also be the time or the group, or be dropped."
-        )
-    if roles.group is not None and roles.group == roles.time:
-        raise InputError(
-            f"{roles.time!r} is the time, which keeps its periods whole. Drop --group."
-        )
-    if target in encoding.derived_from:
-        raise InputError(
-            f"A column derived from the target, {target!r}, would give the answer away. "
-            "Derive it from other columns."
-        )
-    if target in (*encoding.categories, *encoding.order, *encoding.fill, *encoding.derive):
-        raise InputError(
-            f"{target!r} is the target, so it is not encoded, filled or derived. If it holds "
-            "classes, say so with --task classification."
-        )
-    if set(frame.columns) <= {target, roles.group, *encoding.drop} and not encoding.derive:
-        raise InputError(f"There is no column to predict {target!r} from. Add one, or drop fewer.")
-
-
-def with_gaps(
-    frame: pl.DataFrame, roles: Roles, formats: dict[str, Format], encoding: EncodeOptions
-) -> pl.DataFrame:
-    """With null for whatever means missing in the columns that play a part."""
-    columns = [blank_placeholders(frame[name], formats[name], encoding) for name in roles.names]
-    return frame.with_columns(map(without_blanks, columns))
-
-
-def without_blanks(values: pl.Series) -> pl.Series:
-    if isinstance(values.dtype, pl.Categorical | pl.Enum):  # whose levels were taken as they stand
-        is_blank = values.cast(pl.String).str.strip_chars() == ""
-        return pl.select(pl.when(~is_blank).then(values).alias(values.name)).to_series()
-    return values.fill_nan(None) if values.dtype.is_float() else values
 
 
 def fit_target(frames: dict[str, pl.DataFrame], roles: Roles, notes: list[str]) -> Target:
@@ -211,32 +168,34 @@ def fit_clock(times: pl.Series, needs_hours: bool, notes: list[str]) -> Clock:
     return Clock.fit(times, needs_hours=needs_hours)
 
 
-def usable_rows(
-    frame: pl.DataFrame, target: Target, clock: Clock | None, group: str | None, notes: list[str]
+def recent_rows(rows: Rows, clock: Clock | None, recent: Any, notes: list[str]) -> Rows:
+    if recent is None or clock is None or rows.ticks is None:
+        return rows
+    after = start_of(recent, clock, rows.ticks.max())
+    kept = rows.where(rows.ticks > after)
+    notes += on_recent(clock, after, rows.size - kept.size)
+    return kept
+
+
+def streamed_rows(
+    spool: Spool, sieve: Sieve, recent: Any, codes: list[str], seed: int, notes: list[str]
 ) -> Rows:
-    notes += target.check(frame[target.name])
-    places = np.arange(len(frame))
-    for name in [target.name, clock.name] if clock else [target.name]:
-        values = frame[name]
-        is_known = values.is_finite() if values.dtype.is_float() else values.is_not_null()
-        if n_gaps := len(frame) - int(is_known.sum()):
-            notes.append(f"Left out {counted(n_gaps, 'row')} with no {name}.")
-            frame, places = frame.filter(is_known), places[is_known.fill_null(False).to_numpy()]
-        if frame.is_empty():
-            raise InputError(f"No row has a {name}. Fill it in, or choose another column.")
-    return Rows(
-        pl.DataFrame([values for values in frame if values.name != target.name]),
-        target.encode(frame[target.name]),
-        clock.ticks(frame[clock.name]) if clock else None,
-        None if group is None else group_numbers(frame[group]),
-        places,
-    )
+    spool, news = roll_call(spool, sieve)
+    notes += news
+    whole = portion = Portion(spool, sieve, seed)
+    if recent is not None and (clock := sieve.gate.clock):
+        after = start_of(recent, clock, max(block.last for block in spool.blocks))
+        portion = whole.between(after, np.inf)
+        notes += on_recent(clock, after, whole.size - portion.size)
+    return held_rows(portion, [*codes, *sieve.joins.needs], notes)
 
 
-def group_numbers(values: pl.Series) -> NDArray[np.int64]:
-    """A row with no group is a group of its own."""
-    if is_text(values):
-        values = level_keys(values.cast(pl.String))
-    Kind.of(values)  # refuses lists and the like
-    numbers = values.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
-    return np.where(numbers > 0, numbers, -1 - np.arange(len(numbers)))
+def start_of(recent: Any, clock: Clock, last: float) -> float:
+    """The tick just before the recent period."""
+    ends = np.array([last])
+    return float(clock.before(ends, clock.span("recent", recent), ends)[0])
+
+
+def on_recent(clock: Clock, after: float, n_older: int) -> list[str]:
+    note = f"Left out {counted(n_older, 'older row')}, with {clock.name} up to {clock.say(after)}."
+    return [note] if n_older else []

@@ -1,12 +1,15 @@
 """Rows whose target is known."""
 
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.clock import Ticks
+
+if TYPE_CHECKING:
+    from glasswood.data.streaming.portion import Portion
 
 FEWEST_CLUSTERS = 10
 
@@ -17,10 +20,16 @@ class Rows(NamedTuple):
     ticks: Ticks | None
     groups: NDArray[np.int64] | None
     places: NDArray[np.int64] | None = None  # in the user's table, counted from 0
+    portion: "Portion | None" = None  # of a streamed table, which these are a sample of
 
     @property
     def size(self) -> int:
         return len(self.targets)
+
+    @property
+    def total(self) -> int:
+        """The number of rows that these stand for."""
+        return self.portion.size if self.portion else self.size
 
     @property
     def clusters(self) -> NDArray[np.int64]:
@@ -32,7 +41,9 @@ class Rows(NamedTuple):
         return np.arange(self.size)
 
     def take(self, numbers: NDArray[np.int64]) -> Self:
-        arrays: list[Any] = [None if values is None else values[numbers] for values in self[1:]]
+        """Chosen rows stand for themselves alone."""
+        arrays: list[Any] = [self.targets, self.ticks, self.groups, self.places]
+        arrays = [None if values is None else values[numbers] for values in arrays]
         return type(self)(self.frame[numbers], *arrays)
 
     def where(self, is_wanted: NDArray[np.bool_]) -> Self:

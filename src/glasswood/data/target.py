@@ -11,7 +11,8 @@ from glasswood.data.encoding.columns import CategoryColumn
 from glasswood.data.reading.formats import is_text
 from glasswood.data.reading.levels import find_levels
 from glasswood.errors import InputError, listing
-from glasswood.wording import as_typed, counted
+from glasswood.tallies import counting
+from glasswood.wording import as_typed
 
 Task: TypeAlias = Literal["regression", "classification"]
 
@@ -50,17 +51,17 @@ class Target:
     def n_outputs(self) -> int:
         return 1 if self.classes is None else len(self.classes)
 
-    def check(self, values: pl.Series) -> list[str]:
+    def check(self, values: pl.Series, n_above: int = 0) -> list[str]:
         """Refuse a number that cannot be fitted, by its row. Returns notes on those that change."""
         if self.classes is not None:
             return []
         numbers = values.cast(pl.Float64)
-        refuse_rows(values, numbers.is_infinite(), "Correct it, or leave it empty.")
+        refuse_rows(values, numbers.is_infinite(), "Correct it, or leave it empty.", n_above)
         if self.clips_negatives and (n_negative := int((numbers < 0).sum())):
-            return [f"Took {counted(n_negative, 'negative value')} of {self.name} as 0."]
+            return [counting("Took", n_negative, "negative value", f"of {self.name} as 0.")]
         if self.is_log:
             remedy = "It has no logarithm. To take such values as 0, add --clip-negative."
-            refuse_rows(values, numbers < 0, remedy)
+            refuse_rows(values, numbers < 0, remedy, n_above)
         return []
 
     def note(self, values: pl.Series, *, is_guessed: bool) -> str | None:
@@ -132,7 +133,7 @@ def check_classes(values: pl.Series, n_classes: int) -> None:
         )
 
 
-def refuse_rows(values: pl.Series, is_bad: pl.Series, remedy: str) -> None:
+def refuse_rows(values: pl.Series, is_bad: pl.Series, remedy: str, n_above: int = 0) -> None:
     if len(rows := is_bad.arg_true()):
-        found = as_typed(values[rows[0]])
-        raise InputError(f"The target {values.name!r} is {found} in row {rows[0] + 1:,}. {remedy}")
+        found, row = as_typed(values[rows[0]]), n_above + rows[0] + 1
+        raise InputError(f"The target {values.name!r} is {found} in row {row:,}. {remedy}")

@@ -59,10 +59,12 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         categories: Mapping[int, int],
         groups: Any = None,
         before: Mapping[str, Any] | None = None,
+        trees: range | None = None,
     ) -> Self:
         """The second half of `fit`, for a caller that keeps its own Schema and reads `forest_`.
 
-        `before` holds the fitted members to add trees to.
+        `before` holds the fitted members to add trees to. `trees` are the numbers of those to grow,
+        where others grow elsewhere.
         """
         settings, criterion = self._settings, self._criterion
         targets = self._fit_targets(y)
@@ -83,7 +85,7 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
             root_sees_all=settings["max_features"] == "auto"
             and has_decisive_cut(features, targets, criterion, bags),
         )
-        trees = range(
+        trees = trees or range(
             earlier.n_trees if earlier else 0, check_count("n_estimators", settings["n_estimators"])
         )
         if trees:
@@ -91,7 +93,9 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
             grown = fit_forest(
                 features, targets, criterion, rules, bags, trees, self._n_threads, plan, pruning
             )
-        self.forest_ = grown if earlier is None else earlier.plus(grown) if trees else earlier
+            self.forest_ = Forest.joined([earlier, grown]) if earlier else grown
+        elif earlier:
+            self.forest_ = earlier
         self.bags_ = bags
         if settings["verbose"]:
             print(f"Grew {counted(len(trees), 'tree')}.", file=sys.stderr)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
-from glasswood.data.dataset import group_numbers
 from glasswood.data.encoding.schema import Schema
+from glasswood.data.gate import group_numbers
 from glasswood.errors import InputError, check_count, listing, unknown_column
 from glasswood.estimators.inputs import as_series, positional
-from glasswood.forest.threads import available_cores
 from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.workspace import Rules
 from glasswood.spelling import Speller
+from glasswood.threads import available_cores
 
 MAX_ROWS = 500_000_000
 MAX_FEATURES = 1_000_000

@@ -1,5 +1,6 @@
 """Estimators that take raw frames as well as arrays."""
 
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from glasswood.data.encoding.options import EncodeOptions
 from glasswood.data.encoding.records import RecordEncoder, is_record
 from glasswood.data.encoding.schema import Schema
-from glasswood.data.reading.frames import is_frame
+from glasswood.data.reading.frames import is_dask, is_frame
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
-from glasswood.errors import InputError
+from glasswood.errors import DataWarning, InputError
 from glasswood.estimators.inputs import (
     as_frame,
     chosen_columns,
@@ -44,6 +45,9 @@ class TakesTables(BaseEstimator):  # type: ignore[misc]
 
     def _fit_features(self, X: Any) -> NDArray[Any]:
         X = framed_if_named(X)
+        if is_dask(X):
+            note = "An estimator gathers a Dask DataFrame. To fit on the workers, use gw.Study."
+            warnings.warn(note, DataWarning, stacklevel=3)
         if not is_frame(X) and self.categorical_features is None:
             self.schema_: Schema | None = None
             return self._checked_array(X, reset=True)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import each, pieces
 from glasswood.kernels.grids import BEARER, MOST_POINTS, NO_GRID, ROOM, Grids, mark_grids
 from glasswood.kernels.shuffles import ORIGIN, STRAY, Shuffle, sum_shuffled
+from glasswood.threads import each, pieces
 
 MARKS_PER_CHUNK = 2**17
 """They should stay in the cache."""

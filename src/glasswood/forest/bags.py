@@ -115,6 +115,17 @@ class Bags:
         return random.choice(among, self.n_draws, replace=False, shuffle=False)
 
 
+class ListedBags(Bags):
+    """Of trees that drew from a larger table. Each lists its rows among a sample of that."""
+
+    def __init__(self, n_rows: int, lists: Sequence[NDArray[np.int64]], seed: int) -> None:
+        super().__init__(n_rows, n_rows, replace=True, seed=seed)
+        self._lists = [rows.astype(np.uint32) for rows in lists]
+
+    def drawn(self, tree: int) -> NDArray[np.integer]:
+        return self._lists[tree]
+
+
 def balancing(labels: NDArray[np.int64], amounts: NDArray[Any]) -> NDArray[np.float64]:
     """Weights, up to 1, that even out the amounts of the classes in (rows, targets) of labels.
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import in_order, pieces
 from glasswood.kernels.lanes import DOUBLES_WIDTH
 from glasswood.kernels.paths import credit_paths
 from glasswood.kernels.shapley import Game, credit_shapley, make_descent
 from glasswood.progress import tracked
+from glasswood.threads import in_order, pieces
 
 ROWS_PER_BLOCK = 48
 NODES_PER_JOB = 60_000

@@ -18,7 +18,6 @@ from glasswood.forest.targets import (
     for_each_target,
     grows_as_number,
 )
-from glasswood.forest.threads import in_order
 from glasswood.kernels.batch import Batch, grow_trees
 from glasswood.kernels.criteria import Criterion
 from glasswood.kernels.levels import Levels, make_placing, place_levels
@@ -27,6 +26,7 @@ from glasswood.kernels.pruning import Pruning
 from glasswood.kernels.ranks import RankTable
 from glasswood.kernels.workspace import Rules, Workspace, make_workspace
 from glasswood.progress import tracked
+from glasswood.threads import in_order
 
 Grown: TypeAlias = tuple[Trees, NDArray[np.int64]]  # trees end to end, and their sizes
 

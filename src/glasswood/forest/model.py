@@ -1,6 +1,6 @@
 """A fitted forest, as plain arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,6 @@ from glasswood.errors import InputError
 from glasswood.forest.bags import Bags
 from glasswood.forest.line import Line
 from glasswood.forest.orders import Orders, renumber
-from glasswood.forest.threads import each, pieces
 from glasswood.kernels.nodes import Trees
 from glasswood.kernels.shapley import measure_depths
 from glasswood.kernels.walk import (
@@ -25,6 +24,7 @@ from glasswood.kernels.walk import (
     sum_trees,
     with_room,
 )
+from glasswood.threads import each, pieces
 
 CHUNK_BYTES = 2**19
 WALKS_WORTH_A_THREAD = 10_000
@@ -83,16 +83,20 @@ class Forest:
         one = self.part(slice(number, number + 1))
         return replace(one, trees=self.tree(number), roots=np.zeros(1, np.int64))
 
-    def plus(self, other: "Forest") -> "Forest":
-        orders = Orders.of(dict(sorted((self.orders.categories | other.orders.categories).items())))
-        first, second = self._with_orders(orders), other._with_orders(orders)
-        pairs: list[Any] = list(zip(first.trees, second.trees, strict=True))
-        return Forest(
-            Trees(*map(np.concatenate, pairs)),
-            np.concatenate([self.roots, other.roots + len(self.trees.nodes)]),
-            self.n_features,
-            orders._replace(places=np.vstack([first.orders.places, second.orders.places])),
-            tuple(feature for feature in self.idle if feature in other.idle),
+    @staticmethod
+    def joined(forests: Sequence["Forest"]) -> "Forest":
+        """One after another. They share their features, outputs and trend."""
+        categories = sorted({pair for it in forests for pair in it.orders.categories.items()})
+        orders, first = Orders.of(dict(categories)), forests[0]
+        forests = [forest._with_orders(orders) for forest in forests]
+        arrays: list[Any] = list(zip(*(forest.trees for forest in forests), strict=True))
+        starts = np.cumsum([0, *(len(forest.trees.nodes) for forest in forests[:-1])])
+        return replace(
+            first,
+            trees=Trees(*map(np.concatenate, arrays)),
+            roots=np.concatenate([it.roots + at for it, at in zip(forests, starts, strict=True)]),
+            orders=orders._replace(places=np.vstack([it.orders.places for it in forests])),
+            idle=tuple(it for it in first.idle if all(it in other.idle for other in forests)),
         )
 
     def _with_orders(self, orders: Orders) -> "Forest":

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glasswood.forest.threads import each
 from glasswood.kernels.hashing import Block, sift, write_ranks
 from glasswood.kernels.levels import N_PLACES
 from glasswood.kernels.ranks import NEAR_WORDS, WORD_BITS, RankTable
+from glasswood.threads import each
 
 BLOCK_CELLS = 2**19
 """Features are sorted in blocks of about this many cells, to bound the extra memory."""

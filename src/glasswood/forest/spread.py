@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from glasswood.forest.bags import Bags
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import each
+from glasswood.threads import each
 
 VOTES_AT_A_TIME = 2_000_000
 FEWEST_TO_KEEP, MOST_TO_KEEP, CELLS_TO_KEEP = 2_000, 20_000, 4_000_000

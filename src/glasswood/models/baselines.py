@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.data.clock import Clock
+from glasswood.data.encoding.columns import DateColumn
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.rows import Rows
 from glasswood.data.splitting.inner import inner_split
 from glasswood.data.target import Target
 from glasswood.forest.loss import squared_errors
 from glasswood.models.group_mean import GroupMean, Tier
-from glasswood.models.keys import Key, groups_of, keys_of, label_of, named_keys, refine
+from glasswood.models.keys import Key, groups_of, keys_of, label_of, named_keys, owner_of, refine
+from glasswood.models.streamed.means import features_of, group_mean_of, panel_of
 
 MOST_KEYS = 5
 SHORTLIST = 12
@@ -50,28 +52,64 @@ class BaselineFinder:
     period: float | None  # in ticks; None to find it
     seed: int
 
-    def mean(self, rows: Rows, features: NDArray[np.float64]) -> GroupMean:
+    def mean(self, rows: Rows, features: NDArray[np.float64], schema: Schema) -> GroupMean:
         what = f"the {'geometric ' * self.target.is_log}mean"
         what = what if self.target.classes is None else "the commonest class"
-        return GroupMean.fit(features, rows.targets, self.target.n_outputs, (), what)
+        return self._fit(rows, features, schema, (), math.inf, what)
 
     def group_mean(
         self, rows: Rows, features: NDArray[np.float64], schema: Schema, columns: list[str]
     ) -> GroupMean | None:
         """None where no key and no period does better than the plain mean."""
-        keys = self.find_keys(rows, features, schema, columns)
-        period = self.period or self._find_period(rows, features, keys)
+        dense = self._dense(rows, features, schema, columns)
+        keys = self._search(*dense, schema, columns)
+        period = self.period or self._find_period(*dense, keys)
         if not keys and period == math.inf:
             return None
-        chosen = within(period, np.arange(rows.size), rows)
         what = "the mean" if self.target.classes is None else "the commonest class"
         what += f" by {label_of(keys)}" if keys else ""
         if self.clock and period < math.inf:
             what += f" over the last {self.clock.say_length(period)}"
-        n_outputs = self.target.n_outputs
-        return GroupMean.fit(features[chosen], rows.targets[chosen], n_outputs, keys, what)
+        return self._fit(rows, features, schema, keys, period, what)
 
     def find_keys(
+        self, rows: Rows, features: NDArray[np.float64], schema: Schema, columns: list[str]
+    ) -> tuple[Key, ...]:
+        return self._search(*self._dense(rows, features, schema, columns), schema, columns)
+
+    def _fit(
+        self,
+        rows: Rows,
+        features: NDArray[np.float64],
+        schema: Schema,
+        keys: tuple[Key, ...],
+        period: float,
+        description: str,
+    ) -> GroupMean:
+        if portion := rows.portion:
+            start = -math.inf if rows.ticks is None else rows.ticks.max() - period
+            return group_mean_of(portion.between(start, math.inf), schema, keys, description)
+        chosen = slice(None) if period == math.inf else within(period, np.arange(rows.size), rows)
+        n_outputs = self.target.n_outputs
+        return GroupMean.fit(features[chosen], rows.targets[chosen], n_outputs, keys, description)
+
+    def _dense(
+        self, rows: Rows, features: NDArray[np.float64], schema: Schema, columns: list[str]
+    ) -> tuple[Rows, NDArray[np.float64]]:
+        """Rows to choose on, with their features. A streamed table's sample is too thin."""
+        if rows.portion is None:
+            return rows, features
+        names = [owner_of(key, schema) for key in self._search(rows, features, schema, columns)]
+        names = [name for name in names if not isinstance(schema.column(name), DateColumn)]
+        n_wanted, share = min(rows.size, SEARCH_ROWS), SEARCH_ROWS / rows.total
+        if rows.ticks is not None and self.horizon:  # a horizon of rows must suffice to check on
+            n_latest = np.count_nonzero(rows.ticks > rows.ticks.max() - self.horizon)
+            n_wanted = min(rows.size, 4 * SEARCH_ROWS)
+            share = min(1.0, share / 4 * rows.size / n_latest)
+        panel = panel_of(rows, names, n_wanted, share)
+        return (panel, features_of(panel, schema)) if panel.size else (rows, features)
+
+    def _search(
         self, rows: Rows, features: NDArray[np.float64], schema: Schema, columns: list[str]
     ) -> tuple[Key, ...]:
         """The user's keys; or else add the best key among `columns`, for as long as one helps."""

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.forest.contributions import Contributions
-from glasswood.forest.threads import pieces
 from glasswood.progress import tracked
+from glasswood.threads import pieces
 
 Floats: TypeAlias = NDArray[np.float64]
 Numbers: TypeAlias = NDArray[np.int64]

@@ -14,15 +14,26 @@ class Tier(NamedTuple):
     means: NDArray[np.float64]  # (groups, outputs)
 
     @classmethod
-    def fit(cls, groups: NDArray[np.uint64], targets: NDArray[Any], n_outputs: int) -> Self:
-        """With more outputs than one, the targets are classes and the means are their shares."""
-        distinct, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    def fit(
+        cls,
+        groups: NDArray[np.uint64],
+        targets: NDArray[Any],
+        n_outputs: int,
+        repeats: NDArray[np.int64] | None = None,
+    ) -> Self:
+        """With more outputs than one, the targets are classes and the means are their shares.
+
+        Each row may stand for several: `repeats` counts them.
+        """
+        distinct, numbers = np.unique(groups, return_inverse=True)
+        sizes = np.bincount(numbers, repeats)
         if n_outputs == 1:
-            return cls(distinct, (np.bincount(numbers, targets) / sizes)[:, None])
-        counts = np.bincount(numbers * n_outputs + targets, minlength=len(distinct) * n_outputs)
+            totals = np.bincount(numbers, targets if repeats is None else targets * repeats)
+            return cls(distinct, (totals / sizes)[:, None])
+        counts = np.bincount(numbers * n_outputs + targets, repeats, len(distinct) * n_outputs)
         counts = counts.reshape(-1, n_outputs)
         # One more row, of the usual shares, so that no small group rules a class out.
-        return cls(distinct, (counts + counts.sum(axis=0) / len(targets)) / (sizes[:, None] + 1))
+        return cls(distinct, (counts + counts.sum(axis=0) / sizes.sum()) / (sizes[:, None] + 1))
 
     def over(self, coarser: NDArray[np.float64], groups: NDArray[np.uint64]) -> NDArray[np.float64]:
         """The mean of each row's group, or the coarser prediction where the group is new."""
@@ -47,11 +58,15 @@ class GroupMean:
         n_outputs: int,
         keys: tuple[Key, ...],
         description: str = "",
+        repeats: NDArray[np.int64] | None = None,
     ) -> Self:
         groups = (groups_of(features, keys[:count]) for count in range(len(keys) + 1))
-        tiers = tuple(Tier.fit(each, targets, n_outputs) for each in groups)
-        idle = frozenset(range(features.shape[1])) - {key.features.start for key in keys}
-        return cls(keys, tiers, description, idle)
+        tiers = tuple(Tier.fit(each, targets, n_outputs, repeats) for each in groups)
+        return cls(keys, tiers, description, cls.idle_among(features.shape[1], keys))
+
+    @staticmethod
+    def idle_among(n_features: int, keys: tuple[Key, ...]) -> frozenset[int]:
+        return frozenset(range(n_features)) - {key.features.start for key in keys}
 
     def predict(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """(rows, outputs), on the model's scale."""

@@ -1,17 +1,18 @@
 """What the target has been, among like rows, a whole horizon before each row."""
 
+import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.clock import Clock, Ticks
-from glasswood.data.encoding.schema import Schema
 from glasswood.data.rows import Rows
 from glasswood.data.target import Target
-from glasswood.models.keys import Key, groups_of
+from glasswood.models.keys import KeyReader
+from glasswood.tallies import counting
 
 RECENT_PERIODS = 8
 
@@ -23,60 +24,79 @@ class History:
     Every row is held to that, so that the forest learns from figures as stale as it will be given.
     """
 
-    schema: Schema  # which encodes the keys
-    keys: tuple[Key, ...]
+    reader: KeyReader
     clock: Clock
     lag: float  # in ticks
-    past: pl.DataFrame  # group, tick, then a column for each figure; ascending by tick
+    past: pl.DataFrame  # group, tick, then a column for each figure; a group's ticks ascend
+    since: float = -math.inf  # of a streamed table, `past` is whole only for rows from this tick
 
     @classmethod
-    def fit(
-        cls,
-        rows: Rows,
-        features: NDArray[np.float64],
-        schema: Schema,
-        keys: tuple[Key, ...],
-        target: Target,
-        clock: Clock,
-        lag: float,
-    ) -> Self:
-        total, size = pl.col("total"), pl.col("size")
-        recent = [part.rolling_sum(RECENT_PERIODS, min_samples=1) for part in (total, size)]
-        figures = {
-            "last": total / size,
-            "recent mean": recent[0] / recent[1],
-            "mean so far": total.cum_sum() / size.cum_sum(),
-        }
-        past = (
-            pl.DataFrame({"group": groups_of(features, keys), "tick": rows.ticks})
-            .with_columns(target=pl.Series(rows.targets, dtype=pl.Float64))
-            .group_by("group", "tick")
-            .agg(total=pl.col("target").sum(), size=pl.len())
-            .sort("tick", "group")
-            .select("group", "tick", **{name: it.over("group") for name, it in figures.items()})
-        )
-        named = (
-            pl.Series(unused(f"{target.name} earlier ({name})", rows.frame), past[name])
-            for name in figures
-        )
-        in_units = [pl.Series(it.name, target.in_own_units(it.to_numpy())) for it in named]
-        return cls(schema, keys, clock, lag, pl.DataFrame([past["group"], past["tick"], *in_units]))
+    def fit(cls, rows: Rows, reader: KeyReader, target: Target, clock: Clock, lag: float) -> Self:
+        assert rows.ticks is not None
+        groups = reader.groups(rows.frame, rows.size)
+        order = np.lexsort((rows.ticks, groups))
+        past = past_of(groups[order], rows.ticks[order], rows.targets[order], target)
+        names = {it: unused(f"{target.name} earlier ({it})", rows.frame) for it in past.columns[2:]}
+        return cls(reader, clock, lag, past.rename(names))
 
     @property
     def names(self) -> list[str]:
         return self.past.columns[2:]
 
     def added_to(self, frame: pl.DataFrame) -> pl.DataFrame:
-        groups = groups_of(self.schema.encode_with_notes(frame).features, self.keys)
-        ticks: Ticks = self.clock.ticks(frame[self.clock.name]) - self.lag
-        found = (
-            pl.DataFrame({"group": groups, "tick": np.nan_to_num(ticks, nan=-np.inf)})
+        ticks = self.clock.ticks(frame[self.clock.name])
+        return frame.with_columns(self.figures(self.reader.groups(frame, len(frame)), ticks))
+
+    def figures(self, groups: NDArray[np.uint64], ticks: Ticks) -> list[pl.Series]:
+        entries = self.entries(groups, ticks)
+        return [column.gather(entries) for column in self.past.get_columns()[2:]]
+
+    def entries(self, groups: NDArray[np.uint64], ticks: Ticks) -> pl.Series:
+        """For each row, the number of the latest entry that it may know, or null."""
+        known = np.nan_to_num(ticks - self.lag, nan=-np.inf)
+        entries = self.past.select("group", "tick").with_row_index("entry")
+        return (
+            pl.DataFrame({"group": groups, "tick": known})
             .with_row_index()
             .sort("tick")
-            .join_asof(self.past, on="tick", by="group", check_sortedness=False)
-            .sort("index")
+            .join_asof(entries, on="tick", by="group", check_sortedness=False)
+            .sort("index")["entry"]
         )
-        return frame.with_columns(found.get_columns()[3:])
+
+    def doubts(self, frame: pl.DataFrame) -> list[str]:
+        if not (n_early := int((self.clock.ticks(frame[self.clock.name]) < self.since).sum())):
+            return []
+        after = (
+            f"from before {self.clock.say(math.ceil(self.since))}, for which the model of a "
+            "streamed table keeps only some of the past."
+        )
+        return [counting("History features may be out of date in", n_early, "row", after)]
+
+
+def past_of(
+    groups: NDArray[np.uint64], ticks: Ticks, targets: NDArray[Any], target: Target
+) -> pl.DataFrame:
+    """From rows that are in order of group, and within each in order of time."""
+    is_first = np.ones(len(groups), np.bool_)
+    is_first[1:] = (groups[1:] != groups[:-1]) | (ticks[1:] != ticks[:-1])
+    firsts = np.flatnonzero(is_first)
+    periods = {
+        "group": groups[firsts],
+        "tick": ticks[firsts],
+        "total": np.add.reduceat(targets.astype(np.float64), firsts),
+        "size": np.diff(firsts, append=len(groups)),
+    }
+    total, size = pl.col("total"), pl.col("size")
+    recent = [part.rolling_sum(RECENT_PERIODS, min_samples=1) for part in (total, size)]
+    figures = {
+        "last": total / size,
+        "recent mean": (recent[0] / recent[1]).over("group"),
+        "mean so far": (total.cum_sum() / size.cum_sum()).over("group"),
+    }
+    past = pl.DataFrame(periods).set_sorted("group").select("group", "tick", **figures)
+    return past.with_columns(
+        pl.Series(it, target.in_own_units(past[it].to_numpy())) for it in figures
+    )
 
 
 def unused(name: str, frame: pl.DataFrame) -> str:

@@ -1,15 +1,14 @@
 """Columns that are carried from a table to its predictions."""
 
 import io
-import os
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from glasswood.data.reading.opening import open_table
+from glasswood.data.reading.folders import files_of
 from glasswood.data.reading.options import ReadOptions
-from glasswood.data.reading.sources import fetch, is_file, is_path
+from glasswood.data.reading.sources import can_be_reopened, fetch, is_file
+from glasswood.data.reading.stacking import open_table
 from glasswood.errors import unknown_column
 from glasswood.spelling import Speller
 
@@ -19,7 +18,7 @@ def read_ids(source: Any, names: list[str], options: ReadOptions) -> tuple[list[
     if not names:
         return [], source
     again = source
-    if is_file(source) and not can_be_reopened(source):
+    if is_file(source) and not (can_be_reopened(source) or files_of(source)):
         content = fetch(source)
         source, again = io.BytesIO(content), io.BytesIO(content)
     columns = open_table(source, options, as_text=names).frame.to_dict()
@@ -27,11 +26,6 @@ def read_ids(source: Any, names: list[str], options: ReadOptions) -> tuple[list[
         if name not in columns:
             raise unknown_column(name, columns)
     return [columns[name] for name in dict.fromkeys(names)], again
-
-
-def can_be_reopened(source: Any) -> bool:
-    """Standard input, a pipe and an open file can be read only once."""
-    return is_path(source) and os.fspath(source) != "-" and Path(source).expanduser().is_file()
 
 
 def beside(ids: list[pl.Series], found: list[pl.Series]) -> pl.DataFrame:

@@ -1,9 +1,10 @@
 """Groups of rows that agree on some columns, such as a store, an item and a promotion."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.columns import DateColumn
@@ -46,6 +47,38 @@ def named_keys(schema: Schema, names: Iterable[str]) -> tuple[Key, ...]:
             raise InputError(f"Rows cannot be grouped by {name!r}. Choose another key.")
         keys.append(found[0])
     return tuple(keys)
+
+
+class KeyReader(NamedTuple):
+    """Finds rows' groups, and encodes no more than that takes."""
+
+    schema: Schema
+    keys: tuple[Key, ...]  # among the features of that Schema
+
+    @classmethod
+    def of(cls, schema: Schema, keys: Sequence[Key]) -> Self:
+        owners = [owner_of(key, schema) for key in keys]
+        # With no keys it is never used, but a Schema must have a column.
+        narrow, moved = schema.only(list(dict.fromkeys(owners or schema.names[:1]))), []
+        for (label, span), name in zip(keys, owners, strict=True):
+            shift = narrow.features_of[name].start - schema.features_of[name].start
+            moved.append(Key(label, slice(span.start + shift, span.stop + shift)))
+        return cls(narrow, tuple(moved))
+
+    @property
+    def needs(self) -> list[str]:
+        return list(self.schema.formats) if self.keys else []
+
+    def features(self, frame: pl.DataFrame, n_rows: int) -> NDArray[np.float64]:
+        return self.schema.encode_with_notes(frame).features if self.keys else np.empty((n_rows, 0))
+
+    def groups(self, frame: pl.DataFrame, n_rows: int) -> NDArray[np.uint64]:
+        return groups_of(self.features(frame, n_rows), self.keys)
+
+
+def owner_of(key: Key, schema: Schema) -> str:
+    spans = schema.features_of.items()
+    return next(name for name, span in spans if span.start <= key.features.start < span.stop)
 
 
 def refine(

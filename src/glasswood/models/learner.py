@@ -1,8 +1,8 @@
 """Fitting a study's model on any of its rows, the same way each time."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from glasswood.data.clock import Ticks
 from glasswood.data.dataset import Dataset
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.reading.formats import Format
@@ -21,11 +22,17 @@ from glasswood.estimators.forests import RandomForestClassifier, RandomForestReg
 from glasswood.estimators.parameters import resolve_signs, resolve_threads
 from glasswood.forest.bags import Bags
 from glasswood.forest.calibration import Calibration
+from glasswood.forest.model import Forest
 from glasswood.models import pilot
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.group_mean import GroupMean
+from glasswood.models.growth import Growth, Lesson
 from glasswood.models.history import History
+from glasswood.models.keys import Key, KeyReader, named_keys
 from glasswood.models.model import Featuriser, Model, Predictor, ThreadedForest
+from glasswood.models.streamed.past import Recall, Regrouped, streamed_history
+from glasswood.models.streamed.sizes import count_draws
+from glasswood.models.streamed.trees import Planting
 from glasswood.models.trend import NO_TREND, Trend, fit_trend, trend_features
 
 FOREST, MEAN, GROUP_MEAN = "forest", "mean", "group mean"
@@ -66,25 +73,43 @@ class Learner:
     half_life: float | None = None  # of the rows' weights, in ticks
     trend: tuple[str, ...] = ()  # the columns that it runs along
     calibrate: Callable[["Fitted"], Calibration | None] | None = None
+    streams: bool = True  # or else a streamed table's sample is all that it learns from
+    regrouped: list[Regrouped] = field(default_factory=list)  # costly, so its copies share it
 
     def fit(self, rows: Rows) -> "Fitted":
-        data = self.data
+        data, rows = self.data, rows if self.streams else rows._replace(portion=None)
         schema = Schema.fit(rows.frame, data.formats, data.encoding)
-        featuriser = self._with_history(rows, schema) if self.history else Featuriser(schema, None)
+        featuriser = Featuriser(schema, None)
+        if self.history:
+            history, rows = self._history_of(rows, schema, self.history)
+            formats = data.formats | dict.fromkeys(history.names, Format("numbers"))
+            schema = Schema.fit(history.added_to(rows.frame), formats, data.encoding)
+            featuriser = Featuriser(schema, history)
         return Fitted(self, featuriser, Part(rows, *featuriser.encode(rows.frame)))
 
-    def _with_history(self, rows: Rows, schema: Schema) -> Featuriser:
-        data, finder = self.data, self.history
-        assert finder is not None
+    def _history_of(
+        self, rows: Rows, schema: Schema, finder: BaselineFinder
+    ) -> tuple[History, Rows]:
+        """Rows of a streamed table come back as a sample of its regrouped form."""
         assert finder.clock is not None
         assert finder.horizon is not None
-        features = schema.encode_with_notes(rows.frame).features
-        keys = finder.find_keys(rows, features, schema, schema.names)
-        history = History.fit(
-            rows, features, schema, keys, data.target, finder.clock, finder.horizon
-        )
-        formats = data.formats | dict.fromkeys(history.names, Format("numbers"))
-        return Featuriser(Schema.fit(history.added_to(rows.frame), formats, data.encoding), history)
+        data, terms = self.data, (self.data.target, finder.clock, finder.horizon)
+
+        def find_keys() -> tuple[Key, ...]:
+            features = schema.encode_with_notes(rows.frame).features
+            return finder.find_keys(rows, features, schema, schema.names)
+
+        if not (rows.portion and data.rows.portion):
+            return History.fit(rows, KeyReader.of(schema, find_keys()), *terms), rows
+        if not (self.regrouped and set(self.regrouped[0].reader.needs) <= set(schema.formats)):
+            # Later portions have levels that this one lacks.
+            knowing = Schema.fit(data.rows.frame, data.formats, data.encoding)
+            reader = KeyReader.of(knowing, named_keys(knowing, [it.label for it in find_keys()]))
+            self.regrouped[:] = [Regrouped.of(data.rows.portion, reader)]
+        (regrouped,) = self.regrouped
+        blank = History.fit(rows.take(np.arange(0)), regrouped.reader, *terms)
+        history, portion = streamed_history(blank, regrouped, rows, data.scale.budget)
+        return history, rows._replace(portion=portion)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,9 +150,10 @@ class Fitted:
     def baselines(self) -> dict[str, GroupMean]:
         finder, (rows, _, features, _) = self.learner.finder, self.training
         schema, history = self.featuriser
-        own_columns = (history.schema if history else schema).names
+        own_columns = [name for name in schema.names if not (history and name in history.names)]
         grouped = finder.group_mean(rows, features, schema, own_columns)
-        return {MEAN: finder.mean(rows, features), **({GROUP_MEAN: grouped} if grouped else {})}
+        mean = finder.mean(rows, features, schema)
+        return {MEAN: mean, GROUP_MEAN: grouped} if grouped else {MEAN: mean}
 
     def encode(self, rows: Rows) -> Part:
         return Part(rows, *self.featuriser.encode(rows.frame, self.forest.idle))
@@ -169,9 +195,7 @@ class Fitted:
         }
         if not repilots:
             settings["min_samples_leaf"] = self.leaf_size
-        if isinstance(forest.get("max_samples"), Integral):
-            settings["max_samples"] = min(forest["max_samples"], rows.size)
-        learner = replace(self.learner, forest=forest | settings)
+        learner, rows = replace(self.learner, forest=forest | settings), rows._replace(portion=None)
         return Fitted(learner, self.featuriser, Part(rows, frame, features, [])).forest
 
     @cached_property
@@ -185,11 +209,10 @@ class Fitted:
         if len(learnt) < pilot.FEWEST_ROWS or np.ptp(rows.targets[learnt]) == 0:
             return pilot.LEAF_SIZES[0]
         settings = {"n_estimators": pilot.PILOT_TREES, "oob_score": False}
-        if isinstance(n_draws := learner.forest.get("max_samples"), Integral):
-            settings["max_samples"] = min(int(n_draws), len(learnt))
 
         def grow(leaf_size: int) -> ThreadedForest:
-            return self._grow(learnt, min_samples_leaf=leaf_size, **settings)[0]
+            model = self._estimator(len(learnt), min_samples_leaf=leaf_size, **settings)
+            return self._threaded(self._growth(model).on(self._lesson(learnt))[0], model)
 
         return pilot.choose_leaf_size(grow, features[checked], rows.targets[checked], n_trees)
 
@@ -206,44 +229,60 @@ class Fitted:
         return found._replace(lines=lines)
 
     @cached_property
+    def n_draws(self) -> int:
+        """For each tree, from a streamed table."""
+        settings = self.learner.forest | {"min_samples_leaf": self.leaf_size}
+        shape = self.training.rows.total, self.training.features.shape[1], self.target.n_outputs
+        return count_draws(settings, *shape, self.learner.data.scale.budget)
+
+    def grow(self, model: Any) -> ThreadedForest:
+        """Another of our estimators, as it is, on the training rows that are in memory."""
+        growth = Growth(model, self.schema, self.target, NO_TREND)
+        return self._threaded(growth.on(self._lesson(slice(None))._replace(weights=None))[0], model)
+
+    @cached_property
     def _grown(self) -> tuple[ThreadedForest, Bags]:
-        return self._grow(slice(None), min_samples_leaf=self.leaf_size)
+        rows, (budget, crew) = self.training.rows, self.learner.data.scale
+        growth = self._growth(self._estimator(rows.total, min_samples_leaf=self.leaf_size))
+        if rows.portion:
+            history = self.featuriser.history
+            add = Recall(replace(history, past=history.past.clear())).figures if history else None
+            planting = Planting(growth, self.n_draws, self._weigher(slice(None)), add)
+            forest, bags = planting.grow(rows, rows.portion, budget)
+        elif crew.n_workers and 2 * rows.size >= self.learner.data.rows.size:  # not a small refit
+            forest, bags = growth.shared_out(self._lesson(slice(None)), crew)
+        else:
+            forest, bags = growth.on(self._lesson(slice(None)))
+        return self._threaded(forest, growth.model), bags
 
-    def _grow(
-        self, chosen: NDArray[np.int64] | slice, **settings: Any
-    ) -> tuple[ThreadedForest, Bags]:
-        learner, rows = self.learner, self.training.rows
-        target, weights = learner.data.target, None
-        if learner.half_life and rows.ticks is not None:
-            ages = (rows.ticks[chosen].max() - rows.ticks[chosen]) / learner.half_life
-            weights = 0.5 ** ages.clip(max=LIGHTEST)
-        family = RandomForestRegressor if target.classes is None else RandomForestClassifier
-        return self.grow(family(**learner.forest | settings), chosen, weights, self.trend)
+    def _estimator(self, n_rows: int, **settings: Any) -> Any:
+        """A number of rows to draw is meant for the whole table, and this may be a part of it."""
+        settings = self.learner.forest | settings
+        if isinstance(settings.get("max_samples"), Integral):
+            settings["max_samples"] = min(settings["max_samples"], n_rows)
+        family = RandomForestRegressor if self.target.classes is None else RandomForestClassifier
+        return family(**settings)
 
-    def grow(
-        self,
-        model: Any,
-        chosen: NDArray[np.int64] | slice = slice(None),
-        weights: NDArray[np.float64] | None = None,
-        trend: Trend = NO_TREND,
-    ) -> tuple[ThreadedForest, Bags]:
-        """Fit one of our estimators on some training rows' class numbers and level numbers."""
-        target, (rows, _, features, _) = self.learner.data.target, self.training
-        if target.classes is not None and isinstance(model.class_weight, Mapping):
-            model.class_weight = by_class_number(model.class_weight, target.classes.to_list())
-        model.schema_ = schema = self.featuriser.schema  # by which monotonic_cst finds its columns
-        # A number of rows to draw cannot be met in whole groups.
-        counts_rows = isinstance(getattr(model, "max_samples", None), Integral)
-        groups = None if rows.groups is None or counts_rows else rows.groups[chosen]
-        features, targets = trend.remainder(features[chosen], rows.targets[chosen])
-        model.fit_encoded(features, targets, weights, schema.categories, groups)
-        forest = replace(model.forest_, trend=trend.lines)
-        if target.classes is not None:  # a class may occur only in rows that the forest never met
-            forest = forest.widened(model.classes_, target.n_outputs)
-        return ThreadedForest(forest, resolve_threads(getattr(model, "n_jobs", None))), model.bags_
+    def _growth(self, model: Any) -> Growth:
+        return Growth(model, self.schema, self.target, self.trend)
+
+    def _lesson(self, chosen: NDArray[np.int64] | slice) -> Lesson:
+        (rows, _, features, _), weigh = self.training, self._weigher(chosen)
+        weights = weigh(rows.ticks[chosen]) if weigh and rows.ticks is not None else None
+        groups = None if rows.groups is None else rows.groups[chosen]
+        return Lesson(features[chosen], rows.targets[chosen], weights, groups)
+
+    def _weigher(self, chosen: NDArray[np.int64] | slice) -> Callable[[Ticks], Ticks] | None:
+        half_life, ticks = self.learner.half_life, self.training.rows.ticks
+        if not half_life or ticks is None:
+            return None
+        return partial(by_age, ticks[chosen].max(), half_life)
+
+    @staticmethod
+    def _threaded(forest: Forest, model: Any) -> ThreadedForest:
+        return ThreadedForest(forest, resolve_threads(getattr(model, "n_jobs", None)))
 
 
-def by_class_number(weights: Mapping[Any, float], classes: list[Any]) -> dict[int, float]:
-    if unknown := [label for label in weights if label not in classes]:
-        raise InputError(f"class_weight names {listing(unknown)}, but no class is so called.")
-    return {number: weights.get(label, 1) for number, label in enumerate(classes)}
+def by_age(latest: float, half_life: float, ticks: Ticks) -> NDArray[np.float64]:
+    weights: NDArray[np.float64] = 0.5 ** ((latest - ticks) / half_life).clip(0, LIGHTEST)
+    return weights

@@ -1,8 +1,9 @@
 """What each column held in training, and which later rows go beyond that."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from glasswood.data.encoding.columns import CategoryColumn, Column
 from glasswood.data.encoding.schema import Schema
+from glasswood.tallies import Tally
 from glasswood.wording import counted
 
 Breach: TypeAlias = Literal["below", "above", "new level", "gap"]
@@ -123,18 +125,28 @@ class Unfamiliar(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        notes = []
-        if self.flagged:
-            notes.append(
-                f"Flagged {counted(int(self.rows.sum()), 'row')} as {FLAGS}, for values that "
-                f"training never showed in columns that matter: {tally(self.flagged)}."
-            )
-        if self.routine:
-            notes.append(f"Not flagged, being usual for new rows: {tally(self.routine)}.")
-        return notes
+        flagged, routine = count_rows(self.flagged), count_rows(self.routine)
+        notes = [Tally({None: int(self.rows.sum()), **flagged}, on_flagged)] if flagged else []
+        return [*notes, Tally(routine, on_routine)] if routine else [*notes]
 
 
-def tally(breaches: Mapping[tuple[str, Breach], Mask]) -> str:
-    counts = sorted(((int(rows.sum()), *key) for key, rows in breaches.items()), reverse=True)
-    said = [f"{name} is {IN_WORDS[it]} in {counted(count, 'row')}" for count, name, it in counts]
+def count_rows(breaches: Mapping[tuple[str, Breach], Mask]) -> Counter[tuple[str, Breach]]:
+    return Counter({key: int(rows.sum()) for key, rows in breaches.items()})
+
+
+def on_flagged(counts: Counter[Any]) -> str:
+    """The counts are by column and breach, and under None, of the rows."""
+    return (
+        f"Flagged {counted(counts.pop(None), 'row')} as {FLAGS}, for values that training never "
+        f"showed in columns that matter: {in_words(counts)}."
+    )
+
+
+def on_routine(counts: Counter[tuple[str, Breach]]) -> str:
+    return f"Not flagged, being usual for new rows: {in_words(counts)}."
+
+
+def in_words(counts: Counter[tuple[str, Breach]]) -> str:
+    ranked = sorted(((count, *key) for key, count in counts.items()), reverse=True)
+    said = [f"{name} is {IN_WORDS[it]} in {counted(count, 'row')}" for count, name, it in ranked]
     return "; ".join(said[:MOST_NAMED] + ["and more"] * (len(said) > MOST_NAMED))

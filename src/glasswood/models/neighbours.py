@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from glasswood.forest.threads import pieces
 from glasswood.models.probes import ForestProbe
 from glasswood.progress import tracked
+from glasswood.threads import pieces
 
 MOST_AT_ONCE = 2_000_000
 """Leaves that are looked up, and pairs of rows that are counted."""

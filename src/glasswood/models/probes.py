@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from glasswood.forest.altering import NO_CHANGE, Block, Grid, shuffled, swept
 from glasswood.forest.contributions import Contributions, along_paths, shapley
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import in_order, pieces
 from glasswood.models.coalitions import CELLS_PER_CALL, against_background
 from glasswood.models.model import Predictor, ThreadedForest
+from glasswood.threads import in_order, pieces
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,7 +80,7 @@ def fit_rival(model: Any, fitted: Fitted, *, raw: bool = False) -> Predictor:
     check_task(model, target)
     model = seeded(model, fitted.learner.forest["random_state"])
     if hasattr(model, "fit_encoded"):
-        return fitted.grow(model)[0]
+        return fitted.grow(model)
     labels = labels_of(target)
     y = training.targets if labels is None else labels[training.targets]
     if raw or reads_columns(model):

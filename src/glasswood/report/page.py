@@ -4,12 +4,12 @@ from importlib.metadata import version
 
 from jinja2 import ChoiceLoader, PackageLoader
 
-from glasswood.forest.threads import in_order
 from glasswood.progress import tracked
 from glasswood.report.brief import Brief
 from glasswood.report.exhibits import for_readers
 from glasswood.report.sections import SECTIONS
 from glasswood.results.result import TEMPLATES
+from glasswood.threads import in_order
 
 PAGES = TEMPLATES.overlay(
     loader=ChoiceLoader([PackageLoader("glasswood.report"), PackageLoader("glasswood.results")])

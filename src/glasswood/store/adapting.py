@@ -14,8 +14,8 @@ from glasswood.data.reading.formats import Format
 from glasswood.data.reading.options import ReadOptions
 from glasswood.data.target import Target
 from glasswood.errors import InputError
-from glasswood.forest.threads import available_cores
 from glasswood.models.model import Featuriser, Model, ThreadedForest
+from glasswood.threads import available_cores
 
 
 def as_model(fitted: Any) -> Model:

@@ -9,10 +9,9 @@ import polars as pl
 
 from glasswood.data.clock import Clock
 from glasswood.data.target import Target
-from glasswood.forest.threads import available_cores
 from glasswood.models.group_mean import GroupMean, Tier
 from glasswood.models.history import History
-from glasswood.models.keys import Key
+from glasswood.models.keys import Key, KeyReader
 from glasswood.models.limits import Breach, Limits, Watch
 from glasswood.models.model import Featuriser, Model, ThreadedForest
 from glasswood.store.calibrations import CALIBRATION, check_calibration
@@ -35,6 +34,7 @@ from glasswood.store.frames import FRAME, SERIES
 from glasswood.store.intakes import INTAKE, with_only
 from glasswood.store.schemas import KIND, SCHEMA, count_features
 from glasswood.store.trees import FOREST
+from glasswood.threads import available_cores
 
 
 def check_history(history: History) -> None:
@@ -82,11 +82,11 @@ KEYS = many(record("GroupKey", Key, label=TEXT, features=SPAN))
 HISTORY = record(
     "History",
     History,
-    schema=SCHEMA,
-    keys=KEYS,
+    reader=record("KeyReader", KeyReader, schema=SCHEMA, keys=KEYS),
     clock=record("Clock", Clock, name=TEXT, kind=KIND, by_day=FLAG),
     lag=NUMBER,
     past=FRAME,
+    since=NUMBER,
 )
 GROUP_MEAN = record(
     "GroupMean",

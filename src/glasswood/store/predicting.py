@@ -1,56 +1,86 @@
 """From a saved model and a file to a row of predictions for each of the file's rows."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from glasswood.data.reading.dividing import pieces_of
 from glasswood.data.reading.empty_rows import find_empty_rows
-from glasswood.data.reading.loading import load
+from glasswood.data.reading.loading import ROWS_LOST, load
 from glasswood.data.reading.options import ReadOptions
-from glasswood.data.reading.sources import fetch, name_of
+from glasswood.data.reading.pieces import Piece
+from glasswood.data.streaming.scale import Scale, on_pieces
 from glasswood.errors import InputError
-from glasswood.models.ids import beside, can_be_reopened, read_ids
-from glasswood.models.model import Model, Predictions, ThreadedForest
+from glasswood.models.ids import beside, read_ids
+from glasswood.models.model import Model, Predictions, ThreadedForest, Wanted
 from glasswood.spelling import Speller
 from glasswood.store.adapting import as_model, goes_by_position
+from glasswood.tallies import counting
 from glasswood.wording import counted
 
-ROWS_LOST = "among the others."
-"""How reading ends its note on empty rows, which is untrue once they are back."""
+PIECES_IN_ONE = 4
+"""Every row is encoded here, which takes several times the room that reading it does."""
 
 
 def predict_file(
-    saved: Any, file: Path, ids: Sequence[str], reading: dict[str, Any], **wanted: Any
-) -> Predictions:
-    """`wanted` are keywords of `Model.predict_table`."""
-    model, content, options = with_calibration(saved), fetch(file), ReadOptions(**reading)
-    source = file if can_be_reopened(file) else io.BytesIO(content)
-    if goes_by_position(saved):
-        frame, notes = predict_by_position(model, source, ids, options, wanted)
-    else:
-        frame, notes = model.predict_table(source, ids=ids, **wanted, **reading)
+    saved: Any, file: Any, wanted: Wanted, options: Mapping[str, Any], scale: Scale
+) -> Iterator[Predictions]:
+    """A piece at a time. `options` are those that a Model's methods take."""
+    model = with_calibration(saved).refreshed(options)
+    job = Predicting(model, goes_by_position(saved), wanted, model.reading(options))
+    pieces = pieces_of(file, job.reading, scale.budget.piece_bytes // PIECES_IN_ONE)
+    return (found for _, found in on_pieces(scale.crew, job.task, pieces, "Predicting"))
 
-    is_empty = find_empty_rows(content, name_of(file), options)
-    if not is_empty.any():
+
+class Predicting(NamedTuple):
+    model: Model
+    goes_by_position: bool
+    wanted: Wanted
+    reading: ReadOptions
+
+    def task(self, piece: Piece, _: int) -> tuple[tuple[()], Predictions]:
+        found = self._by_position(piece) if self.goes_by_position else self._by_name(piece)
+        return (), self._with_empty_rows(found, find_empty_rows(piece, self.reading))
+
+    def _by_name(self, X: Any) -> Predictions:
+        return self.model.table_for(X, self.wanted, self.reading)
+
+    def _by_position(self, piece: Piece) -> Predictions:
+        ids, names = self.wanted.ids, self.model.featuriser.schema.names
+        kept, _ = read_ids(piece, ids, self.reading)
+        table, notes, _ = load(piece, self.reading, skip=ids)
+        if table.width != len(names):
+            raise InputError(
+                f"The model was fitted on an array of {counted(len(names), 'column')}, which it "
+                f"takes by position, but the table has {table.width:,}. Remove the others, or name "
+                "them with --id."
+            )
+        table.columns = names
+        found = self.model.table_for(table, self.wanted._replace(ids=[]), ReadOptions())
+        return Predictions(beside(kept, found.frame.get_columns()), notes + found.notes)
+
+    def _with_empty_rows(self, found: Predictions, is_empty: NDArray[np.bool_]) -> Predictions:
+        """They keep their places, or every later prediction would stand beside the wrong row."""
+        if not is_empty.any():
+            return found
+        frame, notes = found
+        end = np.flatnonzero(~is_empty)[: len(frame)][-1] + 1
+        if n_within := int(is_empty[:end].sum()):
+            ids = Speller(frame.columns)(self.wanted.ids)
+            gaps = pl.DataFrame({name: [None] for name in [*self.model.intake.formats, *ids]})
+            places = np.where(is_empty[:end], len(frame), np.cumsum(~is_empty[:end]) - 1)
+            frame = pl.concat([frame, self._by_name(gaps).frame.cast(frame.schema)])[places]
+            notes = [note for note in notes if not note.endswith(ROWS_LOST)]
+            notes.append(
+                counting("Predicted", n_within, "empty row", "as having every value missing.")
+            )
+        if n_after := int(is_empty[end:].sum()):
+            notes.append(counting("Left out", n_after, "empty row", "at the end."))
         return Predictions(frame, notes)
-    # Empty rows keep their places, or every later prediction would stand beside the wrong row.
-    end = np.flatnonzero(~is_empty)[: len(frame)][-1] + 1
-    if n_within := int(is_empty[:end].sum()):
-        ids = Speller(frame.columns)(ids)
-        gaps = pl.DataFrame({name: [None] for name in [*model.intake.formats, *ids]})
-        for_gaps = model.predict_table(gaps, ids=ids, **wanted).frame
-        places = np.where(is_empty[:end], len(frame), np.cumsum(~is_empty[:end]) - 1)
-        frame = pl.concat([frame, for_gaps.cast(frame.schema)])[places]
-        notes = [note for note in notes if not note.endswith(ROWS_LOST)]
-        notes.append(f"Predicted {counted(n_within, 'empty row')} as having every value missing.")
-    if n_after := int(is_empty[end:].sum()):
-        notes.append(f"Left out {counted(n_after, 'empty row')} at the end.")
-    return Predictions(frame, notes)
 
 
 def with_calibration(saved: Any) -> Model:
@@ -62,19 +92,3 @@ def with_calibration(saved: Any) -> Model:
     ):
         raise InputError("This model has several targets. Predict from Python, after gw.load.")
     return model if model is saved else replace(model, calibration=saved.calibration_)
-
-
-def predict_by_position(
-    model: Model, source: Any, ids: Sequence[str], options: ReadOptions, wanted: dict[str, Any]
-) -> Predictions:
-    kept, source = read_ids(source, list(ids), options)
-    (table, notes, _), names = load(source, options, skip=ids), model.featuriser.schema.names
-    if table.width != len(names):
-        raise InputError(
-            f"The model was fitted on an array of {counted(len(names), 'column')}, which it takes "
-            f"by position, but the table has {table.width:,}. Remove the others, or name them "
-            "with --id."
-        )
-    table.columns = names
-    found = model.predict_table(table, **wanted)
-    return Predictions(beside(kept, found.frame.get_columns()), notes + found.notes)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from glasswood.forest.line import Line
 from glasswood.forest.model import Forest, is_split
 from glasswood.forest.orders import Orders
-from glasswood.forest.threads import available_cores, each
 from glasswood.kernels.nodes import NODE, Trees
 from glasswood.kernels.unpack import Packed, unpack_trees
 from glasswood.store.codecs import (
@@ -27,6 +26,7 @@ from glasswood.store.codecs import (
     widened,
 )
 from glasswood.store.container import require
+from glasswood.threads import available_cores, each
 
 NODES_PER_BLOCK = 2**16
 """Few enough that a block's arrays stay in the cache while it is unpacked."""

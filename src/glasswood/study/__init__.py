@@ -10,7 +10,8 @@ class Study(Shipping):
     """Reads a table, holds out some rows, and fits a forest on the rest.
 
     Args:
-        data: The path of a file, or a pandas, Polars or Arrow frame.
+        data: A file; a folder of parts, or a pattern; or a pandas, Polars, Arrow or Dask frame.
+            A large table is streamed.
         target: The column to predict.
         time: A column of dates or numbers. The latest rows are held out, not random ones.
         group: A column such as a customer. Whole groups are held out.
@@ -29,6 +30,7 @@ class Study(Shipping):
         cutoff: The first time that is held out.
         future: The table that will be predicted, whose period sets the horizon.
         test: Rows to seal until `unseal`: True, a share, or a table.
+        recent: The length of the latest period, such as "2y", if older rows are not to be used.
         baseline: The columns that the baseline groups by. Found if not given.
         baseline_period: How far back the baseline looks. Found if not given.
         history: True, or the columns to group by, to add the target's past as features.
@@ -36,4 +38,6 @@ class Study(Shipping):
         trend: Columns for a straight line under the forest, which goes on beyond the training
             rows; True for the time; or False. By default the time, if that wins a back-test.
         trial: False to use history and recency even if they lose their back-test.
+        memory: The most that it may take, such as "8GB". By default, 4 GB.
+        client: A Dask client, or a scheduler's address. Its workers read and grow.
     """

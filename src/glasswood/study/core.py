@@ -12,15 +12,19 @@ from glasswood.analysis.calibrating import calibrate
 from glasswood.analysis.case import Case
 from glasswood.analysis.summary import notes_on, summary
 from glasswood.analysis.trials import try_extras
-from glasswood.data.dataset import Roles, assemble
+from glasswood.data.dataset import assemble
 from glasswood.data.encoding.options import EncodeOptions, is_several
+from glasswood.data.reading.folders import paths_of
 from glasswood.data.reading.loading import is_path
 from glasswood.data.reading.options import ReadOptions
+from glasswood.data.roles import Roles
 from glasswood.data.splitting.design import Design, SplitOptions, design_for
+from glasswood.data.streaming.scale import ScaleOptions
+from glasswood.data.streaming.spooling import Reader
 from glasswood.data.target import Task
 from glasswood.errors import InputError, check_count, check_keywords
 from glasswood.estimators.forests import RandomForestClassifier
-from glasswood.estimators.parameters import check_flag
+from glasswood.estimators.parameters import check_flag, resolve_threads
 from glasswood.models.adopting.adopted import Adopted
 from glasswood.models.keys import named_keys
 from glasswood.models.lacking import OWN_FIT_ONLY, refusing_by_name
@@ -34,10 +38,10 @@ FOREST_PARAMETERS = sorted(
     set(RandomForestClassifier().get_params())
     - {"random_state", "categorical_features", "warm_start", "oob_score"}
 )
-GROUPS = ReadOptions, EncodeOptions, SplitOptions, ModelOptions
+GROUPS = ReadOptions, EncodeOptions, SplitOptions, ModelOptions, ScaleOptions
 KEYWORDS = [*FOREST_PARAMETERS, *(field.name for group in GROUPS for field in fields(group))]
 
-Options = TypeVar("Options", ReadOptions, EncodeOptions, SplitOptions, ModelOptions)
+Options = TypeVar("Options", ReadOptions, EncodeOptions, SplitOptions, ModelOptions, ScaleOptions)
 
 
 class Core:
@@ -75,14 +79,17 @@ class Core:
         time = None if time is None else column_name("time", time)
         group = None if group is None else column_name("group", group)
         roles = Roles(column_name("target", target), time, group, task, log_target, clip_negative)
+        scale = pick(ScaleOptions, options).scale_for(data, resolve_threads(options.get("n_jobs")))
         dataset = assemble(
             data,
             splitting.tables,
             roles,
             join,
-            reading,
+            Reader(reading, scale),
             encoding,
             needs_hours=splitting.needs_hours,
+            recent=splitting.recent,
+            seed=seed,
         )
         self._spelt = spelt = dataset.spelt
         modelling = modelling.spelt_by(spelt)
@@ -152,7 +159,7 @@ class Core:
 
 
 def files_among(sources: Iterable[Any]) -> list[Path]:
-    return [Path(it).expanduser().absolute() for it in sources if is_path(it)]
+    return [path for source in sources for path in paths_of(source)]
 
 
 def column_name(role: str, given: Any) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.decisions.residuals import MOST_CELLS
-from glasswood.forest.threads import pieces
+from glasswood.threads import pieces
 
 
 class Payoffs(NamedTuple):

@@ -27,9 +27,9 @@ from glasswood.analysis.setting import encoded
 from glasswood.data.target import Target
 from glasswood.errors import listing
 from glasswood.forest.altering import Grid
-from glasswood.forest.threads import pieces
 from glasswood.models.ids import beside
 from glasswood.models.probes import Probe, probe_of
+from glasswood.threads import pieces
 from glasswood.wording import as_typed
 
 Flags: TypeAlias = NDArray[np.bool_]

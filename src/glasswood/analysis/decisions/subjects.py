@@ -13,8 +13,8 @@ from glasswood.analysis.codes import Floats, Numbers
 from glasswood.data.encoding.records import as_one_row, is_record
 from glasswood.data.reading.frames import is_frame
 from glasswood.data.reading.loading import load
+from glasswood.data.reading.sources import can_be_reopened
 from glasswood.errors import InputError
-from glasswood.models.ids import can_be_reopened
 from glasswood.models.learner import FOREST, Fitted, Part
 from glasswood.wording import counted
 
@@ -34,7 +34,11 @@ class Subjects:
         if X is not None:
             found = cls.read(case, X)
         elif isinstance(fitted := case.subject, Fitted):
-            found = cls.among(case, fitted.encode(case.learner.data.rows), "of the table")
+            table = case.learner.data.rows
+            source = (
+                f"sampled from the table's {table.total:,}" if table.portion else "of the table"
+            )
+            found = cls.among(case, fitted.encode(table), source)
         else:
             found = cls.among(case, case.validation, "held out for validation")
         if case.condition is None:

@@ -11,8 +11,8 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Floats, Numbers
 from glasswood.analysis.dependence.dials import Dial
 from glasswood.errors import InputError
-from glasswood.forest.threads import pieces
 from glasswood.progress import tracked
+from glasswood.threads import pieces
 
 Average: TypeAlias = Literal["mean", "median"]
 

@@ -13,9 +13,9 @@ from glasswood.data.encoding.expansion import Expansion
 from glasswood.data.encoding.schema import Schema
 from glasswood.data.target import Target
 from glasswood.errors import InputError, listing
-from glasswood.forest.threads import pieces
 from glasswood.results.breakdowns import MOST_STEPS, Breakdown, Strand, Swarm, Units, brief
 from glasswood.results.outcomes import sample_points
+from glasswood.threads import pieces
 from glasswood.wording import as_typed
 
 MOST_DOTS = 500

@@ -13,7 +13,7 @@ from glasswood.data.encoding.schema import Schema
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
-from glasswood.forest.threads import pieces
+from glasswood.threads import pieces
 from glasswood.wording import counted
 
 CELLS_PER_BLOCK = 2_000_000

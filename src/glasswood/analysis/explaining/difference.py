@@ -61,9 +61,9 @@ def difference(case: Case, row: Any, other: Any, label: Any = None) -> Differenc
         ends=ends,
         briefs=briefs,
         columns=names,
-        values=as_given(case, values),
-        baseline=as_given(case, start),
-        prediction=as_given(case, end),
+        values=as_given(case.target, values),
+        baseline=as_given(case.target, start),
+        prediction=as_given(case.target, end),
     )
 
 

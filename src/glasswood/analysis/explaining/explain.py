@@ -12,13 +12,14 @@ from glasswood.analysis.case import Case
 from glasswood.analysis.contributions import Attribution, Method
 from glasswood.analysis.explaining.accounts import Account, class_number, crowd, single
 from glasswood.analysis.explaining.asked import CELLS_PER_BLOCK, Asked
+from glasswood.data.target import Target
 from glasswood.errors import InputError, check_count
 from glasswood.forest.contributions import Contributions
-from glasswood.forest.threads import pieces
 from glasswood.models.probes import ForestProbe
 from glasswood.progress import tracked
 from glasswood.results.deferred import Deferred
 from glasswood.results.result import Result
+from glasswood.threads import pieces
 from glasswood.wording import counted
 
 MOST_NUMBERS = 500_000_000
@@ -100,7 +101,7 @@ class Explanation(Deferred):
     ) -> None:
         self._case, self._asked, self._attribution = case, asked, attribution
         self._found, self._output = found, output
-        self.baseline, self.values = (as_given(case, it) for it in found)
+        self.baseline, self.values = (as_given(case.target, it) for it in found)
         self.columns, self.rows = attribution.names, asked.rows
 
     @cached_property
@@ -109,7 +110,7 @@ class Explanation(Deferred):
         asked = self._asked
         blocks = pieces(len(self.rows), max(1, CELLS_PER_BLOCK // len(asked.schema.feature_names)))
         found = np.concatenate([self._case.predict(asked.features(block)) for block in blocks])
-        return as_given(self._case, found)  # type: ignore[no-any-return]
+        return as_given(self._case.target, found)  # type: ignore[no-any-return]
 
     @property
     def data(self) -> pl.DataFrame:
@@ -153,6 +154,6 @@ class Explanation(Deferred):
         return int((self.prediction.var(axis=0) if len(values) > 1 else self.prediction).argmax())
 
 
-def as_given(case: Case, numbers: NDArray[np.float64]) -> Any:
+def as_given(target: Target, numbers: NDArray[np.float64]) -> Any:
     """A regression's numbers have no last axis for outputs."""
-    return numbers[..., 0][()] if case.target.classes is None else numbers
+    return numbers[..., 0][()] if target.classes is None else numbers

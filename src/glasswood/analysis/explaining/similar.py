@@ -13,13 +13,13 @@ from glasswood.analysis.explaining.asked import Asked
 from glasswood.analysis.explaining.difference import differing
 from glasswood.analysis.phrases import on_the_remainder
 from glasswood.errors import InputError, check_count
-from glasswood.forest.threads import pieces
 from glasswood.models.lacking import TREES, Lacking
 from glasswood.models.neighbours import Matches, block_size, nearest
 from glasswood.models.probes import ForestProbe
 from glasswood.progress import tracked
 from glasswood.results.breakdowns import brief
 from glasswood.results.neighbours import MOST_SHOWN, Neighbours
+from glasswood.threads import pieces
 from glasswood.wording import as_typed, counted, percent
 
 ROWS_TO_WEIGH_BY = 100

@@ -16,8 +16,8 @@ from glasswood.analysis.importance.rises import (
 )
 from glasswood.forest.impurity import gains_by_feature
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import pieces
 from glasswood.progress import tracked
+from glasswood.threads import pieces
 
 CELLS_PER_STEP = 2_000_000
 ROWS_PER_PLAIN_STEP = 10

@@ -17,9 +17,9 @@ from glasswood.analysis.importance.rises import (
 )
 from glasswood.data.target import Target
 from glasswood.forest.altering import Block
-from glasswood.forest.threads import pieces
 from glasswood.models.probes import ForestProbe, Probe
 from glasswood.progress import tracked
+from glasswood.threads import pieces
 
 BLOCK_ROWS = 500
 CELLS_PER_BLOCK = 1_500_000

@@ -12,8 +12,8 @@ from glasswood.analysis.dependence.dials import SURVEYED, Dial, dial_for, joint_
 from glasswood.analysis.dependence.sweeping import MOST_CELLS
 from glasswood.analysis.setting import encoded
 from glasswood.forest.altering import Block, Grid
-from glasswood.forest.threads import pieces
 from glasswood.progress import tracked
+from glasswood.threads import pieces
 
 SCREENING_ROWS, SCREENING_CELLS, BLOCK_ROWS = 256, 200_000, 16
 ROUNDING = 1e-9

@@ -14,10 +14,9 @@ from glasswood.analysis.simplify.audition import Audition
 from glasswood.analysis.simplify.elimination import DERIVABLE, Elimination, Step
 from glasswood.analysis.simplify.rehearsal import fewest_columns, needs_rehearsal
 from glasswood.analysis.verdicts import MARGIN
-from glasswood.data.encoding.schema import Schema
 from glasswood.data.splitting.design import Design
 from glasswood.estimators.parameters import check_amount
-from glasswood.models.keys import Key, named_keys
+from glasswood.models.keys import named_keys, owner_of
 from glasswood.models.learner import FOREST, MEAN
 from glasswood.models.options import names
 from glasswood.results.redundancy import Simplification
@@ -74,15 +73,12 @@ def protected_columns(case: Case, keep: Any) -> dict[str, str]:
     schema, history = case.fitted.featuriser
     found = {}
     for key in named_keys(schema, case.learner.finder.keys or ()):
-        found[owner(schema, key)] = "a key of the baseline"
+        found[owner_of(key, schema)] = "a key of the baseline"
     if history:
-        found |= {owner(history.schema, key): "a key of the history" for key in history.keys}
+        narrow, keys = history.reader
+        found |= {owner_of(key, narrow): "a key of the history" for key in keys}
         found |= dict.fromkeys(history.names, "a history feature")
     return found | named
-
-
-def owner(schema: Schema, key: Key) -> str:
-    return next(name for name, span in schema.features_of.items() if key.features.start < span.stop)
 
 
 def judge_both(case: Case, simpler: Case) -> Verdict:

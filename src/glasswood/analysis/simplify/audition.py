@@ -81,7 +81,7 @@ def quickened(case: Case, n_times: int = 1) -> Learner:
     }
     if n_rows > MOST_DRAWN and forest.get("max_samples") is None:
         settings["max_samples"] = MOST_DRAWN / n_rows
-    return replace(case.learner, forest=forest | settings)
+    return replace(case.learner, forest=forest | settings, streams=False)
 
 
 def inner_cases(learner: Learner, case: Case, design: Design, count: int) -> list[Case]:

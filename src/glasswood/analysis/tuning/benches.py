@@ -1,7 +1,6 @@
 """Growing a candidate's trees on some rows, and checking them on others."""
 
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -52,6 +51,4 @@ def with_settings(fitted: Fitted, settings: Settings, n_trees: int, batch: int) 
     given = fitted.learner.forest
     forest = given | settings._asdict() | {"n_estimators": n_trees, "oob_score": False}
     forest["random_state"] = given["random_state"] + batch
-    if isinstance(settings.max_samples, Integral) and not given.get("bootstrap", True):
-        forest["max_samples"] = min(int(settings.max_samples), fitted.training.rows.size)
     return replace(fitted, learner=replace(fitted.learner, forest=forest))

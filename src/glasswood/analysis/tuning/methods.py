@@ -1,6 +1,7 @@
 """Which of the training rows a candidate learns from, and which it is checked on."""
 
 import math
+from dataclasses import replace
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -74,13 +75,15 @@ def thinned(case: Case, rows: Rows, most: int) -> Rows:
 
 def benches_for(case: Case, design: Design, rows: Rows, method: str, n_splits: int) -> list[Bench]:
     most = max(1, min(MOST_CHECKED, MOST_CHECKED_CELLS // case.target.n_outputs) // n_splits)
+    learner = replace(case.learner, streams=False)
     if method == OUT_OF_BAG:
-        fitted = case.fitted if rows is case.training.rows else case.learner.fit(rows)
+        is_same = rows is case.training.rows and not rows.portion
+        fitted = case.fitted if is_same else learner.fit(rows)
         return [Bench.out_of_bag(fitted, case.sample(rows.size, most))]
     folds = design.splitter.folds(rows, n_splits)
     splits = design.repeats(rows, n_splits) if method == BACK_TEST else folds
     benches = [
-        Bench.held_out(case.learner.fit(split.training), thinned(case, split.validation, most))
+        Bench.held_out(learner.fit(split.training), thinned(case, split.validation, most))
         for split in splits
         if split.is_usable
     ]

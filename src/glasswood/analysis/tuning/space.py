@@ -35,6 +35,8 @@ class Space(NamedTuple):
         leaves = [size for size in LEAF_SIZES if size <= max(1, n_rows / 10)]
         depths = [it for it in DEPTHS if it is None or it < 1.5 * math.log2(n_rows)]
         shares = ROW_SHARES[int(needs_unseen_rows and not given.get("bootstrap", True)) :]
+        if fitted.learner.data.rows.portion:  # a share of its sample says nothing of the table
+            shares = ()
         ladders = (
             ladder(present.min_samples_leaf, leaves, lambda it: leaf_rows(it, n_rows)),
             ladder(

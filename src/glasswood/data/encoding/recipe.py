@@ -1,6 +1,6 @@
 """The steps from a table as it comes to the columns that a model uses."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -86,6 +86,17 @@ class Recipe:
         for name in self.derived:
             columns[name] = self.derive(name, columns)
         return columns, notes
+
+    def only(self, names: Collection[str]) -> Self:
+        """A derived column may read any other, so it takes the whole recipe."""
+        if not self.derived.keys().isdisjoint(names):
+            return self
+
+        def own(parts: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: parts[name] for name in names if name in parts}
+
+        ignored = [name for name in names if name in self.ignored]
+        return type(self)(own(self.formats), own(self.spellings), own(self.cleaners), {}, ignored)
 
     def derive(self, name: str, columns: Mapping[str, pl.Series]) -> pl.Series:
         return self.clean(self.derived[name].compute(columns))

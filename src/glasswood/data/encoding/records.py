@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Container, Hashable, Mapping, Sized
-from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,6 @@ from numpy.typing import NDArray
 
 from glasswood.data.encoding.categories import TEXT
 from glasswood.data.encoding.columns import CategoryColumn, Column, NumberColumn
-from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.encoding.schema import Schema, warn
 from glasswood.data.reading.frames import is_gap
 from glasswood.data.reading.table import ROW_LABEL
@@ -23,8 +21,6 @@ MOST_REMEMBERED = 10_000
 FLOATS = {float, np.float64}
 NUMBERS = {int, np.int64, *FLOATS}
 LARGEST_PLAIN = 2.0**63
-
-Part = TypeVar("Part")
 
 
 def is_record(X: Any) -> bool:
@@ -78,22 +74,11 @@ class Cell:
     """One column's part of a Schema."""
 
     def __init__(self, schema: Schema, column: Column) -> None:
-        self.name, recipe = column.name, schema.recipe
-
-        def own(parts: Mapping[str, Part]) -> dict[str, Part]:
-            return {self.name: parts[self.name]} if self.name in parts else {}
-
-        formats, cleaners, expansions = (
-            own(recipe.formats),
-            own(recipe.cleaners),
-            own(schema.expansions),
-        )
-        ignored = [self.name] * (self.name in recipe.ignored)
-        alone = Recipe(formats, own(recipe.spellings), cleaners, {}, ignored)
-        self._schema = replace(schema, recipe=alone, columns=(column,), expansions=expansions)
+        self.name, self._schema = column.name, schema.only([column.name])
+        formats, cleaners = self._schema.formats, self._schema.recipe.cleaners
         self._first_feature = schema.features_of[self.name].start
 
-        is_plain = not (cleaners or expansions or formats[self.name].missing)
+        is_plain = not (cleaners or self._schema.expansions or formats[self.name].missing)
         is_number = isinstance(column, NumberColumn) and not column.ranks
         self.takes_numbers = is_plain and is_number and formats[self.name].kind == "numbers"
         self._known: dict[tuple[type, Any], list[float]] = {}

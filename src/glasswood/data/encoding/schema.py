@@ -1,7 +1,8 @@
 """The frozen recipe that turns a table's columns into a forest's features."""
 
 import warnings
-from collections.abc import Container, Iterable
+from collections import Counter
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, count
@@ -25,6 +26,7 @@ from glasswood.data.encoding.recipe import Recipe
 from glasswood.data.reading.formats import Format
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import DataWarning, InputError, unknown_column
+from glasswood.tallies import Tally
 from glasswood.wording import as_typed, counted
 
 NO_OPTIONS, AS_WRITTEN = EncodeOptions(), ReadOptions()
@@ -123,6 +125,12 @@ class Schema:
             raise unknown_column(name, self.names)
         return self._by_name[name]
 
+    def only(self, names: Collection[str]) -> Self:
+        """The same features of these columns, at no cost for the others."""
+        columns = tuple(self._by_name[name] for name in names)
+        expansions = {name: self.expansions[name] for name in names if name in self.expansions}
+        return type(self)(self.recipe.only(names), columns, expansions)
+
     def features(self, cleaned: pl.DataFrame) -> NDArray[np.float64]:
         """A (rows, features) matrix with NaN for missing, from columns that are already cleaned."""
         return self._matrix(cleaned.to_dict())[0]
@@ -192,13 +200,22 @@ class Schema:
 
 
 def unseen_note(unseen: list[pl.Series]) -> str:
-    counts = [
-        f"{counted(len(values), 'row')} of {values.name!r} (such as {as_typed(values[0])!r})"
-        for values in sorted(unseen, key=len, reverse=True)[:MOST_COLUMNS_NAMED]
+    return Tally({(it.name, as_typed(it[0])): len(it) for it in unseen}, on_unseen)
+
+
+def on_unseen(counts: Counter[tuple[str, str]]) -> str:
+    """The counts are by column and example."""
+    totals, examples = Counter[str](), dict[str, str]()
+    for (name, example), n_rows in counts.items():
+        totals[name] += n_rows
+        examples.setdefault(name, example)
+    said = [
+        f"{counted(n_rows, 'row')} of {name!r} (such as {examples[name]!r})"
+        for name, n_rows in totals.most_common(MOST_COLUMNS_NAMED)
     ]
-    if len(unseen) > MOST_COLUMNS_NAMED:
-        counts.append(f"some in {counted(len(unseen) - MOST_COLUMNS_NAMED, 'more column')}")
-    return f"Levels not seen in training count as missing: {', '.join(counts)}."
+    if len(totals) > MOST_COLUMNS_NAMED:
+        said.append(f"some in {counted(len(totals) - MOST_COLUMNS_NAMED, 'more column')}")
+    return f"Levels not seen in training count as missing: {', '.join(said)}."
 
 
 def warn(notes: Iterable[str]) -> None:

@@ -15,7 +15,8 @@ from glasswood.data.reading.formats import Format
 from glasswood.data.reading.loading import is_path, load_like
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
-from glasswood.wording import counted
+from glasswood.tallies import counting
+from glasswood.wording import percent
 
 SURPRISE = 3
 """Standard deviations by which the rows without a partner must exceed those expected."""
@@ -85,11 +86,11 @@ class Link:
         expected = len(found) * (1 - rate)
         if self.lists_events or n_missed <= expected + SURPRISE * sqrt(expected * rate):
             return None
-        return (
-            f"{n_missed:,} of {counted(len(found), 'row')} found no partner in {self.summary.name} "
-            f"by {' and '.join(self.summary.keys)}, so its columns are missing there. In training, "
-            f"{self.summary.rows - self.summary.matched:,} of {self.summary.rows:,} found none."
+        after = (
+            f"with no partner in {self.summary.name} by {' and '.join(self.summary.keys)}, so its "
+            f"columns are missing there. In training, {percent(1 - rate)} had none."
         )
+        return counting("Found", n_missed, "row", after)
 
     def outdated(self, frame: pl.DataFrame) -> str | None:
         """Count the rows that lie further past a dated table's end than any gap within it."""
@@ -101,10 +102,8 @@ class Link:
         if not (n_late := int((comparable(frame[clock.main], clock) > end).sum())):
             return None
         outcome = "its last values were used" if clock.as_of else "it has nothing to add there"
-        return (
-            f"{self.summary.name} ends well before the {clock.main} of {counted(n_late, 'row')}, "
-            f"so {outcome}. Supply a fresher table."
-        )
+        before = f"{self.summary.name} ends well before the {clock.main} of"
+        return counting(before, n_late, "row", f", so {outcome}. Supply a fresher table.")
 
     def refreshed(self, source: Any, options: ReadOptions) -> Self:
         loaded = load_like(source, self.formats, options)

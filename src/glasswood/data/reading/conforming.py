@@ -1,5 +1,6 @@
 """Reading a column as the kind of thing that it is known to hold."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import polars as pl
@@ -12,14 +13,16 @@ from glasswood.data.reading.dates import (
     parse_times,
     plain_dates,
 )
-from glasswood.data.reading.day_order import day_order
+from glasswood.data.reading.day_order import day_order, leader
 from glasswood.data.reading.formats import Format, Typed, is_text
 from glasswood.data.reading.options import option
 from glasswood.data.reading.spellings import GAPS, is_filled, parse_truths, without
 from glasswood.data.reading.table import Table
 from glasswood.errors import InputError, listing
+from glasswood.tallies import Tally
 from glasswood.wording import counted
 
+MOST_LISTED = 4
 KIND_NAMES = {"truths": "true or false", "times": "times of day"}
 
 
@@ -37,7 +40,7 @@ def conform(values: pl.Series, wanted: Format, table: Table, decimal: str | None
         if wanted.kind == "numbers":
             typed = read_numbers(text, wanted, table, decimal)
         elif wanted.kind == "dates":
-            typed = read_dates(text, wanted)
+            typed = read_dates(text, wanted, table)
         else:
             typed = convert(text, parse_truths if wanted.kind == "truths" else parse_times, wanted)
     if wanted.unit == "%" and (is_text(values) or table.separator):
@@ -94,10 +97,16 @@ def without_numbers(values: pl.Series, missing: tuple[str, ...]) -> pl.Series:
     return without(values, unwanted.cast(values.dtype, strict=False).drop_nulls())
 
 
-def read_dates(text: pl.Series, wanted: Format) -> Typed:
+def read_dates(text: pl.Series, wanted: Format, table: Table) -> Typed:
     if (moments := plain_dates(text)) is not None:
         return Typed(moments, wanted)
     day_first, note = day_order(text.unique(maintain_order=True), wanted.day_first)
+    if table.is_partial and wanted.day_first not in (None, day_first):
+        # Pieces whose dates fit either order will have been read the other way.
+        raise InputError(
+            f"Column {text.name!r} has dates with the {leader(bool(day_first))} first, unlike "
+            "those expected. If all are so, say so with --day-first or --month-first (day_first=)."
+        )
     found = wanted._replace(day_first=day_first)
     typed = convert(text, lambda spellings: parse_dates(spellings, day_first), found)
     return typed._replace(notes=(*typed.notes, note)) if note else typed
@@ -167,9 +176,16 @@ def convert(text: pl.Series, parse: Callable[[pl.Series], pl.Series], found: For
     strays = spellings.filter(values.is_null())
     if strays.is_empty():
         return Typed(parsed, found)
-    n_strays = int(text.is_in(strays.implode()).sum())
-    note = (
-        f"Column {text.name!r} holds {KIND_NAMES.get(found.kind, found.kind)}, apart from "
-        f"{counted(n_strays, 'value')} treated as missing: {listing(strays, most=4)}."
+    counts = Counter(dict.fromkeys(strays.head(MOST_LISTED + 1), 0))
+    counts[strays[0]] = int(text.is_in(strays.implode()).sum())
+    return Typed(parsed, found, (Tally(counts, on_strays, text.name, found.kind),))
+
+
+def on_strays(counts: Counter[str], name: str, kind: str) -> str:
+    """Only the sum of the counts means anything."""
+    examples = f"{', such as' if len(counts) > MOST_LISTED else ':'} "
+    return (
+        f"Column {name!r} holds {KIND_NAMES.get(kind, kind)}, apart from "
+        f"{counted(counts.total(), 'value')} treated as missing"
+        f"{examples}{listing(list(counts)[:MOST_LISTED])}."
     )
-    return Typed(parsed, found, (note,))

@@ -3,35 +3,38 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import polars as pl
 
+from glasswood.data.reading.folders import paths_of
 from glasswood.data.reading.formats import Format
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError, listing
 from glasswood.files import check_destination, whole_file
 
-WRITE_FEATHER = partial(
-    pl.DataFrame.write_ipc, compression="lz4", compat_level=pl.CompatLevel.oldest()
+Sink: TypeAlias = Callable[[pl.LazyFrame, IO[bytes]], object]
+
+SINK_FEATHER: Sink = partial(
+    pl.LazyFrame.sink_ipc, compression="lz4", compat_level=pl.CompatLevel.oldest()
 )
-WRITERS: dict[str, Callable[[pl.DataFrame, IO[bytes]], object]] = {
-    ".parquet": pl.DataFrame.write_parquet,
-    ".feather": WRITE_FEATHER,
-    ".arrow": WRITE_FEATHER,
+SINKS: dict[str, Sink] = {
+    ".parquet": pl.LazyFrame.sink_parquet,
+    ".feather": SINK_FEATHER,
+    ".arrow": SINK_FEATHER,
 }
 
 
 def convert(source: Path, output: Path, options: ReadOptions) -> pl.DataFrame:
-    if (write := WRITERS.get(output.suffix.lower())) is None:
-        raise InputError(f"The name of the output, {output}, must end in {listing(WRITERS, 'or')}.")
-    check_destination(output, [source.expanduser()])
+    if (write := SINKS.get(output.suffix.lower())) is None:
+        raise InputError(f"The name of the output, {output}, must end in {listing(SINKS, 'or')}.")
+    check_destination(output, paths_of(source))
     loaded = load(source, options)
     loaded.warn()
     frame = pl.DataFrame([smallest(column, loaded.formats[column.name]) for column in loaded.frame])
     with whole_file(output) as draft, draft.open("wb") as file:
-        write(frame, file)
+        write(frame.lazy(), file)
     return frame
 
 

@@ -24,7 +24,7 @@ from glasswood.data.reading.sources import Content, for_polars, starts_with
 from glasswood.data.reading.spellings import BLANKS
 from glasswood.data.reading.table import Table
 from glasswood.data.reading.trimming import MOST_REMARKS, are_empty_rows, count_remarks, trim
-from glasswood.errors import InputError
+from glasswood.errors import InputError, LineError
 from glasswood.wording import counted
 
 MOST_ATTEMPTS = 3
@@ -42,13 +42,18 @@ OTHER_FORMATS = {
 
 
 def read_delimited(
-    content: Content, name: str, options: ReadOptions, as_text: Collection[str]
+    content: Content,
+    name: str,
+    options: ReadOptions,
+    as_text: Collection[str],
+    names: list[str] | None = None,
 ) -> Table:
+    """`names` are those of a header that lies above this content."""
     for mark, kind in OTHER_FORMATS.items():
-        if re.match(mark, content, re.IGNORECASE):
+        if names is None and re.match(mark, content, re.IGNORECASE):
             raise InputError(f"{name} is {kind}. Save it as CSV, Parquet, Feather or a workbook.")
     text, encoding = as_utf8(content, name, options.encoding)
-    layout = find_layout(text, name, options, as_text)
+    layout = find_layout(text, name, options, as_text, names)
     cells = read_regular(text, layout)
     if cells is None:
         cells = read_irregular(
@@ -155,9 +160,11 @@ def read_irregular(text: str, name: str, layout: Layout, skip_footer: int | None
             writer.writerow(last_rows[-1])
     except csv.Error as error:
         line = layout.n_lines_above + error.args[0] + 1
-        raise fault or InputError(
-            f"{name}: line {line:,} opens a quote and does not close it where the value ends. "
-            'Put quotes around the whole value and double its own: "12"" pipe".'
+        raise fault or LineError(
+            name,
+            line,
+            "opens a quote and does not close it where the value ends. "
+            'Put quotes around the whole value and double its own: "12"" pipe".',
         ) from None
     n_footer_rows = count_remarks(last_rows) if skip_footer is None else skip_footer
     if fault and n_rows_from_fault > n_footer_rows:
@@ -167,11 +174,10 @@ def read_irregular(text: str, name: str, layout: Layout, skip_footer: int | None
 
 
 def is_misfit(row: list[str], layout: Layout) -> bool:
-    cells = row if len(row) < layout.n_fields else row[len(layout.dtypes) :]
-    return bool("".join(cells).strip())
+    return bool("".join(row).strip()) if len(row) < layout.n_fields else layout.overflows(row)
 
 
-def misfit(name: str, line: int, n_fields: int, layout: Layout) -> InputError:
+def misfit(name: str, line: int, n_fields: int, layout: Layout) -> LineError:
     names = layout.header.names
     remedy = (
         f"Complete the line or remove it. For remarks at the end, use {option('skip_footer')}."
@@ -179,7 +185,6 @@ def misfit(name: str, line: int, n_fields: int, layout: Layout) -> InputError:
         else f"Put quotes around values that hold {layout.separator!r}, or correct the layout "
         f"with {option('separator')} or {option('skip_rows')}."
     )
-    return InputError(
-        f"{name}: line {line:,} has {counted(n_fields, 'field')}, but the "
-        f"{'header' if any(names) else 'first row'} has {len(names)}. {remedy}"
-    )
+    first = "header" if any(names) else "first row"
+    fault = f"has {counted(n_fields, 'field')}, but the {first} has {len(names)}. {remedy}"
+    return LineError(name, line, fault)

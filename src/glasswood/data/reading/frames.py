@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -25,11 +26,27 @@ def is_frame(data: Any) -> bool:
     return isinstance(data, pl.LazyFrame) or hasattr(data, "columns")  # a LazyFrame would warn
 
 
+def is_dask(data: Any) -> bool:
+    return hasattr(data, "to_delayed") and hasattr(data, "columns")
+
+
+@contextmanager
+def collecting() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, pl.exceptions.PolarsError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"Polars cannot collect the table: {reason}") from error
+
+
 def as_polars(data: Any) -> pl.DataFrame:
     if isinstance(data, pl.DataFrame):
         return data
     if isinstance(data, pl.LazyFrame):
-        return data.collect()
+        with collecting():
+            return data.collect()
+    if hasattr(data, "dask"):  # a DataFrame, or a partition of one
+        return as_polars(data.compute())
     if hasattr(data, "iloc") and is_frame(data):
         return from_pandas(data)
     if hasattr(data, "iloc"):

@@ -37,9 +37,21 @@ class Layout(NamedTuple):
     ends_in_gaps: bool  # whether the last column is sometimes empty
     has_padded_quotes: bool  # as in `1, "a, b"`, which Polars does not understand
 
+    def overflows(self, row: list[str]) -> bool:
+        return bool("".join(row[len(self.dtypes) :]).strip())
 
-def find_layout(text: Content, name: str, options: ReadOptions, as_text: Collection[str]) -> Layout:
-    """The columns in `as_text` are not to be parsed as numbers, whatever they look like."""
+
+def find_layout(
+    text: Content,
+    name: str,
+    options: ReadOptions,
+    as_text: Collection[str],
+    above: list[str] | None = None,
+) -> Layout:
+    """The columns in `as_text` are not to be parsed as numbers, whatever they look like.
+
+    `above` are the names in a header that came before this text.
+    """
     n_skipped = options.skip_rows or 0
     lines = head_of(text, n_skipped)
     separator = options.separator or find_separator(lines)
@@ -47,8 +59,7 @@ def find_layout(text: Content, name: str, options: ReadOptions, as_text: Collect
     if not found:
         raise InputError(f"{name} is empty{' below the skipped rows' if n_skipped else ''}.")
     rows = list(found.values())
-    head = Head(rows)
-    header = find_header(head, options)
+    header = find_header(Head(rows), options) if above is None else Header(0, 0, above, [], [])
     body = rows[header.first_data_row :]
     width = max(len(header.names), trailing_width(body, header.names))
     dtypes, gap = plain_types([row[:width] for row in body], width, separator, options.decimal)

@@ -11,17 +11,19 @@ import polars as pl
 from glasswood.data.reading.conforming import conform, spelled_out
 from glasswood.data.reading.formats import Format, Typed, is_text
 from glasswood.data.reading.inference import as_labels, infer_all
-from glasswood.data.reading.opening import open_table
 from glasswood.data.reading.options import ReadOptions
+from glasswood.data.reading.pieces import Piece
 from glasswood.data.reading.sources import is_path, name_of
 from glasswood.data.reading.spellings import GAPS
+from glasswood.data.reading.stacking import open_table
 from glasswood.data.reading.table import Table
 from glasswood.errors import DataWarning, InputError, unknown_column
 from glasswood.spelling import Speller
-from glasswood.wording import counted
+from glasswood.tallies import counting
 
 __all__ = ["Loaded", "is_path", "load", "load_like", "read", "read_value", "survey", "untyped"]
 
+ROWS_LOST = "among the others."
 IS_UNTIDY = pl.first().is_in(GAPS) | (pl.first().str.strip_chars() != pl.first())
 
 
@@ -106,26 +108,28 @@ def untyped(source: Any, options: ReadOptions) -> Table:
     """For a look at the names. `load` can go on from it."""
     table = open_table(source, options, as_text=options.types)
     if table.frame.is_empty():
-        raise InputError(f"{name_of(source)} has no rows of data.")
+        raise InputError(
+            f"{source.name if isinstance(source, Piece) else name_of(source)} has no rows of data."
+        )
     return table
 
 
 def load_like(source: Any, formats: Mapping[str, Format], options: ReadOptions) -> Loaded:
     """Those of a later table's columns that have a format, read as they were the first time."""
     as_text = {name for name, found in formats.items() if not is_plain(found)}
-    table = open_table(source, options, as_text)
+    table = source if isinstance(source, Table) else open_table(source, options, as_text)
     given = table.frame.to_dict()
     columns = {name: given[name] for name in formats if name in given}
     is_tidy = are_tidy([columns[name] for name in columns if formats[name].kind == "text"], formats)
     typed = {}
     for name, column in columns.items():
-        wanted = with_options(formats[name], options)
+        wanted = with_options(formats[name], options, table)
         if wanted.kind == "text" and is_tidy and is_text(column) and not wanted.missing:
             typed[name] = Typed(column, wanted)
         else:
             typed[name] = conform(column, wanted, table, options.decimal)
     if table.n_rows_lost:  # predictions are matched to rows by position
-        table.notes.append(f"Left out {counted(table.n_rows_lost, 'empty row')} among the others.")
+        table.notes.append(counting("Left out", table.n_rows_lost, "empty row", ROWS_LOST))
     return gather(table, typed, dict(formats))
 
 
@@ -145,8 +149,9 @@ def is_plain(found: Format) -> bool:
     return found.kind == "numbers" and found.decimal != ","
 
 
-def with_options(found: Format, options: ReadOptions) -> Format:
-    if found.kind == "dates" and found.day_first is None:
+def with_options(found: Format, options: ReadOptions, table: Table) -> Format:
+    is_told = table.is_partial and options.day_first is not None  # a piece cannot overturn it
+    if found.kind == "dates" and (found.day_first is None or is_told):
         found = found._replace(day_first=options.day_first)
     return found._replace(missing=found.missing + options.missing) if options.missing else found
 

@@ -10,17 +10,19 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from glasswood.data.reading.options import option
 from glasswood.errors import InputError, listing
 
 MOST_UNPACKED_BYTES = 2 * 10**9
+MOST_WRAPPINGS = 3  # such as a workbook in a zip that is gzipped
 FEWEST_MAPPED_BYTES = 1 << 18
 ZIP_MARK = b"PK\x03\x04"
-STREAMS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+STREAMS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
     rb"BZh\d1AY&SY": bz2.BZ2File,
     rb"\xfd7zXZ\0": lzma.LZMAFile,
@@ -52,18 +54,29 @@ def name_of(source: Any) -> str:
     return "Standard input" if os.fspath(source) == "-" else os.fspath(source)
 
 
-def fetch(source: Any) -> Content:
+def can_be_reopened(source: Any) -> bool:
+    """Standard input, a pipe and an open file can be read only once."""
+    return is_path(source) and os.fspath(source) != "-" and Path(source).expanduser().is_file()
+
+
+@contextmanager
+def reading_from(name: object) -> Iterator[None]:
     try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"There is no file {name}. Check the name and the folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from None
+
+
+def fetch(source: Any) -> Content:
+    with reading_from(source):
         if not is_path(source):
             content = source.read()
             return content.encode() if isinstance(content, str) else bytes(content)
         if os.fspath(source) == "-":
             return sys.stdin.buffer.read()
         return file_content(Path(source).expanduser())
-    except FileNotFoundError:
-        raise InputError(f"There is no file {source}. Check the name and the folder.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror or error}.") from None
 
 
 def file_content(path: Path) -> Content:
@@ -83,40 +96,43 @@ def starts_with(content: Content, mark: bytes) -> bool:
     return content[: len(mark)] == mark
 
 
+def is_packed(content: Content) -> bool:
+    return starts_with(content, ZIP_MARK) or any(re.match(mark, content) for mark in STREAMS)
+
+
 def unpack(content: Content, name: str, member: str | int | None) -> Content:
     """What an archive holds. Other content, workbooks included, comes back as it is."""
+    for _ in range(MOST_WRAPPINGS):
+        if is_packed(content):
+            with unpacking(io.BytesIO(content), name, member) as stream:
+                content = stream.read(MOST_UNPACKED_BYTES + 1)
+            check_size(len(content), name)
+    return content
+
+
+@contextmanager
+def unpacking(file: IO[bytes], name: str, member: str | int | None) -> Iterator[IO[bytes]]:
+    """A stream of what an archive holds; of a workbook, the file itself."""
+    head = file.read(len(b"BZh91AY&SY"))
+    file.seek(0)
     try:
-        content = unzip(decompress(content, name), name, member)
-        if starts_with(content, ZIP_MARK):
-            with zipfile.ZipFile(io.BytesIO(content)) as workbook:
-                check_size(sum(part.file_size for part in workbook.infolist()), name)
+        with ExitStack() as opened:
+            for mark, open_stream in STREAMS.items():
+                if re.match(mark, head):
+                    yield opened.enter_context(open_stream(file))
+                    return
+            archive = opened.enter_context(zipfile.ZipFile(file))
+            if WORKBOOK_PARTS.intersection(archive.namelist()):
+                check_size(sum(part.file_size for part in archive.infolist()), name)
+                file.seek(0)
+                yield file
+            else:
+                chosen = choose_member(archive.namelist(), name, member)
+                yield opened.enter_context(archive.open(chosen))
     except DAMAGE as error:
         raise InputError(
             f"{name} is a damaged or locked archive ({error}). Fetch or pack it again."
         ) from None
-    return content
-
-
-def decompress(content: Content, name: str) -> Content:
-    for mark, open_stream in STREAMS.items():
-        if re.match(mark, content):
-            with open_stream(io.BytesIO(content)) as stream:
-                unpacked = stream.read(MOST_UNPACKED_BYTES + 1)
-            check_size(len(unpacked), name)
-            return unpacked
-    return content
-
-
-def unzip(content: Content, name: str, member: str | int | None) -> Content:
-    if not starts_with(content, ZIP_MARK):
-        return content
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if WORKBOOK_PARTS.intersection(archive.namelist()):
-            return content
-        chosen = archive.getinfo(choose_member(archive.namelist(), name, member))
-        check_size(chosen.file_size, name)
-        with archive.open(chosen) as stream:
-            return stream.read(chosen.file_size + 1)  # whatever the archive really holds
 
 
 def choose_member(members: list[str], name: str, wanted: str | int | None) -> str:
@@ -135,9 +151,9 @@ def is_documentation(file: PurePosixPath) -> bool:
     return file.stem in ("readme", "license", "licence") or file.suffix in (".md", ".pdf")
 
 
-def check_size(n_bytes: int, name: str) -> None:
-    if n_bytes > MOST_UNPACKED_BYTES:
+def check_size(n_bytes: int, name: str, most: int | None = None) -> None:
+    if n_bytes > (most := most or MOST_UNPACKED_BYTES):
         raise InputError(
-            f"{name} unpacks to more than the limit of {MOST_UNPACKED_BYTES / 1e9:g} GB. "
+            f"{name} unpacks to more than the limit of {most / 1e9:.3g} GB. "
             "Unpack it, or save it as CSV or Parquet: plain files have no limit."
         )

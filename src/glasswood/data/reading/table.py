@@ -21,6 +21,7 @@ class Table:
     notes: list[str] = field(default_factory=list)  # what the user could not foresee
     decisions: list[str] = field(default_factory=list)  # what is routine
     n_rows_lost: int = 0  # empty ones above the last row, whose removal moved others up
+    is_partial: bool = False  # whether other pieces hold more of its rows
 
     @cached_property
     def decimal(self) -> str | None:

@@ -11,6 +11,7 @@ from glasswood.data.reading.header import Header, distinct_names
 from glasswood.data.reading.options import ReadOptions, option
 from glasswood.data.reading.table import Table
 from glasswood.errors import listing
+from glasswood.tallies import counting
 from glasswood.wording import counted
 
 TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
@@ -24,7 +25,7 @@ def trim(cells: pl.DataFrame, header: Header, options: ReadOptions) -> Table:
     if is_empty is not None:
         table.frame = cells.filter(~is_empty)
         table.n_rows_lost = int(np.trim_zeros(~is_empty.to_numpy(), "b").size) - len(table.frame)
-        table.decisions.append(f"Skipped {counted(int(is_empty.sum()), 'empty row')}.")
+        table.decisions.append(counting("Skipped", int(is_empty.sum()), "empty row", "."))
     drop_footer(table, cells.tail(2 * MOST_REMARKS), options)
     drop_repeated_headers(table, header.names)
     name_columns(table, header.names)
@@ -95,7 +96,7 @@ def drop_repeated_headers(table: Table, names: Sequence[str]) -> None:
         if not is_header.any():
             return
     table.frame = frame.filter(~is_header)
-    table.notes.append(f"Left out {counted(int(is_header.sum()), 'repeat')} of the header.")
+    table.notes.append(counting("Left out", int(is_header.sum()), "repeat", "of the header."))
 
 
 def name_columns(table: Table, given: Sequence[str]) -> None:

@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from glasswood.data.clock import Span, splits_days
-from glasswood.data.dataset import Dataset, about, end_to_end, group_numbers
+from glasswood.data.dataset import Dataset, about, end_to_end
+from glasswood.data.gate import group_numbers
 from glasswood.data.reading.formats import Format
 from glasswood.data.reading.loading import load_like, read_value
 from glasswood.data.rows import Rows
@@ -31,6 +32,7 @@ class SplitOptions:
     horizon: Any = None
     cutoff: Any = None
     future: Any = None
+    recent: Any = None
 
     def __post_init__(self) -> None:
         if len(self._sizes) > 1:
@@ -55,7 +57,8 @@ class SplitOptions:
         return isinstance(moment, datetime) and moment.time() != time()
 
     def check_time(self, name: str | None) -> None:
-        if name is None and (unusable := set(self._sizes) - {"validation"}):
+        given = [*self._sizes, *(["recent"] if self.recent is not None else [])]
+        if name is None and (unusable := set(given) - {"validation"}):
             raise InputError(f"{unusable.pop()} needs a time column. Name one with --time.")
 
     @property

@@ -93,15 +93,18 @@ class Splitter:
             is_chosen = self._random().permutation(len(lasting)) < HELD_OUT * len(lasting)
             is_inside &= ~np.isin(rows.groups, lasting[~is_chosen])
             is_earlier &= ~np.isin(rows.groups, lasting[is_chosen])
+        training, validation = rows.where(is_earlier), rows.where(is_inside)
+        if rows.portion:
+            training, validation = rows.portion.parted(training, validation, window)
         description = wording.format(
-            rows=counted(int(is_inside.sum()), "row"),
+            rows=counted(validation.total, "row"),
             time=self.clock.name,
             first=self.clock.say(rows.ticks[is_inside].min()),
             last=self.clock.say(rows.ticks[is_inside].max()),
         )
         if self.group:
             description += f" of {self.group} values that the model never saw"
-        return Split(rows.where(is_earlier), rows.where(is_inside), description)
+        return Split(training, validation, description)
 
     def _units(self, rows: Rows) -> tuple[NDArray[np.int64], NDArray[Any]]:
         """What is held out whole, a row or a group: each row's unit, and each unit's stratum."""
@@ -116,12 +119,16 @@ class Splitter:
         return units, rows.targets[firsts] if self.has_classes else np.zeros(len(firsts))
 
     def _parted(self, rows: Rows, is_held_out: NDArray[np.bool_], n_units: int) -> Split:
-        held = counted(int(is_held_out.sum()), "row")
+        if rows.portion and rows.places is not None and not self.group:
+            # Witnesses are not in the sample by chance, so they cannot judge.
+            is_held_out &= ~np.isin(rows.places, rows.portion.witnesses)
+        training, validation = rows.where(~is_held_out), rows.where(is_held_out)
+        if rows.portion:
+            training, validation = rows.portion.parted(training, validation)
+        held = counted(validation.size, "row")
         if self.group:
             held += f" of {counted(n_units, f'{self.group} value')}"
-        return Split(
-            rows.where(~is_held_out), rows.where(is_held_out), f"{held} held out at random"
-        )
+        return Split(training, validation, f"{held} held out at random")
 
     def _random(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)

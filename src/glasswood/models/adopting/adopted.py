@@ -104,7 +104,7 @@ class Adopted:
         if not self.has_training:
             return {}
         finder = BaselineFinder(self.target, None, None, None, None, self.seed)
-        return {MEAN: finder.mean(self.training.rows, self.training.features)}
+        return {MEAN: finder.mean(self.training.rows, self.training.features, self.schema)}
 
     def predictor(self, using: str) -> Predictor:
         return self._predictor if using == FOREST else self.baselines[using]

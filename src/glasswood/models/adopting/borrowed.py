@@ -1,12 +1,14 @@
 """Predicting for a user's rows with an adopted model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.schema import Encoded
+from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
 from glasswood.models.adopting.predictors import Foreign
 from glasswood.models.adopting.readers import Reader
@@ -21,13 +23,16 @@ class Borrowed(Model):
     reader: Reader
     _records = None
 
-    def encode(self, X: Any, options: Mapping[str, Any]) -> Encoded:
-        return self.reader.encode(X, self._reading(options))
+    def encode(self, X: Any, reading: ReadOptions | None = None) -> Encoded:
+        return self.reader.encode(X, reading or self.intake.options)
 
-    def predict(self, X: Any, **options: Any) -> NDArray[Any]:
+    def _decided(self, features: NDArray[np.float64]) -> NDArray[Any]:
         if isinstance(self.predictor, Foreign) and self.classes is not None:
-            return self.predictor.decide(self._features(X, options))
-        return super().predict(X, **options)
+            return self.predictor.decide(features)
+        return super()._decided(features)
+
+    def _pieces(self, X: Any, reading: ReadOptions) -> Iterable[Any]:
+        return [X]  # as the model's own library would have it
 
     @property
     def _forest(self) -> ThreadedForest:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.forest.model import Forest
-from glasswood.forest.threads import each
 from glasswood.kernels.nodes import Trees, empty_trees
+from glasswood.threads import each
 
 HOMES = "sklearn.tree._classes", "sklearn.ensemble._forest"
 METHODS = "predict", "predict_proba", "_validate_X_predict"

@@ -38,7 +38,7 @@ class AsModel(NamedTuple):
         return self.model.featuriser.schema
 
     def encode(self, X: Any, reading: ReadOptions) -> Encoded:
-        return self.model.encode(X, {})
+        return self.model.encode(X)
 
     def check(self, table: Any) -> None:
         if is_frame(table):

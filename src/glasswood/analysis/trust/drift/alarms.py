@@ -16,7 +16,7 @@ from glasswood.analysis.trust.drift.survey import Survey, survey_of_validation
 from glasswood.analysis.trust.errors import errors_of
 from glasswood.analysis.trust.finding import Finding, cost_between
 from glasswood.analysis.verdicts import clear_excess
-from glasswood.models.limits import tally
+from glasswood.models.limits import count_rows, in_words
 from glasswood.wording import percent
 
 MARKED = 0.6
@@ -50,7 +50,7 @@ def unfamiliar_rows(case: Case) -> list[Finding]:
             unfamiliar.columns,
             f"The error is {percent(excess)} higher on the "
             f"{percent(share)} of validation rows that hold values which training never showed. "
-            f"There, {tally(unfamiliar.flagged)}.",
+            f"There, {in_words(count_rows(unfamiliar.flagged))}.",
             "Trust such predictions less: glasswood predict flags them, and drift().rows lists "
             "them. Fit again as they accumulate.",
             cost_between(errors.validation.loss.value, others.loss.value),

@@ -17,8 +17,8 @@ from glasswood.data.reading.levels import level_keys
 from glasswood.data.rows import FEWEST_CLUSTERS
 from glasswood.estimators.forests import RandomForestClassifier
 from glasswood.forest.altering import Block, shuffled
-from glasswood.forest.threads import available_cores
 from glasswood.models.limits import Coded
+from glasswood.threads import available_cores
 
 FALSE_ALARMS = 0.005
 """The chance that rows which are alike are told apart: by the forest, or by any one column."""

@@ -11,7 +11,7 @@ from glasswood.analysis.trust.drift import dropping
 from glasswood.analysis.trust.drift.separating import Joint
 from glasswood.analysis.trust.drift.survey import FEWEST_ROWS, Survey
 from glasswood.analysis.verdicts import MARGIN
-from glasswood.models.limits import Unfamiliar, tally
+from glasswood.models.limits import Unfamiliar, count_rows, in_words
 from glasswood.wording import counted, percent
 
 SLIGHT, STARK = 0.65, 0.9
@@ -74,7 +74,7 @@ def on_unfamiliar_rows(unfamiliar: Unfamiliar, kind: str) -> list[str]:
     rows = f"{counted(n_rows, f'{kind} row')} ({percent(n_rows / unfamiliar.n_rows)})"
     return [
         f"In columns that matter, training never showed the like of {rows}: "
-        f"{tally(unfamiliar.flagged)}. See .rows."
+        f"{in_words(count_rows(unfamiliar.flagged))}. See .rows."
     ]
 
 

@@ -5,7 +5,7 @@ when they are called concurrently or after a fork.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
@@ -23,7 +23,7 @@ def pieces(length: int, size: int) -> list[slice]:
 
 
 def in_order(
-    function: Callable[[Job], Outcome], jobs: Sequence[Job], n_threads: int
+    function: Callable[[Job], Outcome], jobs: Iterable[Job], n_threads: int
 ) -> Iterator[Outcome]:
     """Yield function(job) for each job, running a few jobs ahead on other threads.
 
