@@ -67,7 +67,9 @@ def with_polars(path):
     n_training = int((sales["date"] <= sales["date"].max() - HORIZON).sum())
     random = np.random.default_rng(0)
     n_kept = min(n_training, TREES * ROWS_PER_TREE)
-    kept = np.sort(random.integers(n_training, size=n_kept)) if n_kept < n_training else slice(n_kept)
+    kept = (
+        np.sort(random.integers(n_training, size=n_kept)) if n_kept < n_training else slice(n_kept)
+    )
     judged = np.sort(random.integers(n_training, len(sales), 100_000))
 
     def encoded(rows):

@@ -18,3 +18,14 @@ def glasswood(tmp_path, monkeypatch, capsys):
         return leaving.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def tiny(monkeypatch):
+    """Makes a table of over 2,000 rows a large one, and a piece some hundreds of rows."""
+    from glasswood.data.reading import cutting
+    from glasswood.data.streaming import budget
+
+    monkeypatch.setattr(budget, "MOST_HELD", 2_000)
+    monkeypatch.setattr(budget, "LARGEST_PIECE", 60_000)
+    monkeypatch.setattr(cutting, "LOOK_AHEAD", 2_000)

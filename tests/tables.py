@@ -73,3 +73,21 @@ def shops(n_days=210, n_shops=12, drift=0.0, seed=0):
 
 def scores(study, name="validation", **options):
     return study.score(**options).table.row(by_predicate=pl.col("set") == name, named=True)
+
+
+def groceries(n_days=120, n_stores=5, n_items=20, seed=0):
+    """In order of date. Each store and item has a level of its own, and weekends sell more."""
+    random = np.random.default_rng(seed)
+    day, store, item = np.indices((n_days, n_stores, n_items)).reshape(3, -1)
+    promoted = random.random(len(day)) < 0.2
+    level = random.normal(10, 2, (n_stores, n_items))[store, item]
+    units = level + 3 * promoted + 2 * (day % 7 > 4) + random.normal(0, 0.5, len(day))
+    return pl.DataFrame(
+        {
+            "date": np.datetime64("2024-01-01") + day,
+            "store": [f"Store {number}" for number in store],
+            "item": 100 + 7 * item,
+            "promoted": promoted,
+            "units": units.round(2),
+        }
+    )

@@ -179,7 +179,7 @@ def test_a_later_table_with_no_keys_at_all_matches_nothing():
     joins, _, _ = fit({"k": ["a"], "t": [day(1)]}, gw.Join(side, "k", as_of="t"))
     frame, notes = joins.apply(pl.DataFrame({"k": [None], "t": [None]}))
     assert frame["v"].to_list() == [None]
-    assert "1 of 1 row found no partner" in notes[0]
+    assert "1 row with no partner" in notes[0]
 
 
 def test_as_of_never_looks_later_into_the_day():
@@ -390,7 +390,7 @@ def test_predictions_depend_on_the_key_alone():
     )
     with pytest.raises(InputError, match="lacks 'store'"):
         study.predict(later.drop("store"))
-    with pytest.warns(DataWarning, match="30 of 30 rows found no partner in stores"):
+    with pytest.warns(DataWarning, match="30 rows with no partner in stores"):
         study.predict(later.with_columns(store=9))
 
 

@@ -24,6 +24,9 @@ from glasswood.wording import counted, percent
 
 N_WINDOWS = 3
 MOST_TREES, MOST_ROWS = 40, 20_000
+STREAMED_TREES = 8
+"""Each draws rows of its own from a streamed table, so few are needed."""
+
 PLAIN = "plain forest"
 
 HINT, STEADY = 0.15, 0.97
@@ -95,7 +98,11 @@ def without(learner: Learner, extras: Collection[Extra]) -> Learner:
 
 def back_test(learner: Learner, extras: list[Extra], splits: list[Split]) -> tuple[Learner, Trials]:
     n_trees = min(learner.forest["n_estimators"], MOST_TREES)
-    quick = replace(learner, forest=learner.forest | {"n_estimators": n_trees})
+    settings = {"n_estimators": n_trees}
+    if splits[0].training.portion:
+        n_trees = min(n_trees, STREAMED_TREES)
+        settings = {"n_estimators": n_trees, "max_samples": splits[0].training.size // 2}
+    quick = replace(learner, forest=learner.forest | settings)
     variants = {PLAIN: without(quick, extras)}
     variants |= {it.name: without(quick, set(extras) - {it}) for it in extras}
     windows = [

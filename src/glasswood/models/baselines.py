@@ -101,12 +101,8 @@ class BaselineFinder:
             return rows, features
         names = [owner_of(key, schema) for key in self._search(rows, features, schema, columns)]
         names = [name for name in names if not isinstance(schema.column(name), DateColumn)]
-        n_wanted, share = min(rows.size, SEARCH_ROWS), SEARCH_ROWS / rows.total
-        if rows.ticks is not None and self.horizon:  # a horizon of rows must suffice to check on
-            n_latest = np.count_nonzero(rows.ticks > rows.ticks.max() - self.horizon)
-            n_wanted = min(rows.size, 4 * SEARCH_ROWS)
-            share = min(1.0, share / 4 * rows.size / n_latest)
-        panel = panel_of(rows, names, n_wanted, share)
+        n_wanted = SEARCH_ROWS if rows.ticks is None else 4 * SEARCH_ROWS
+        panel = panel_of(rows, names, min(rows.size, n_wanted), self.horizon)
         return (panel, features_of(panel, schema)) if panel.size else (rows, features)
 
     def _search(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ class History:
     reader: KeyReader
     clock: Clock
     lag: float  # in ticks
-    past: pl.DataFrame  # group, tick, then a column for each figure; a group's ticks ascend
+    past: pl.DataFrame  # group, tick, then a column for each figure; ascending by those two
     since: float = -math.inf  # of a streamed table, `past` is whole only for rows from this tick
 
     @classmethod
@@ -45,23 +46,31 @@ class History:
 
     def added_to(self, frame: pl.DataFrame) -> pl.DataFrame:
         ticks = self.clock.ticks(frame[self.clock.name])
-        return frame.with_columns(self.figures(self.reader.groups(frame, len(frame)), ticks))
+        entries = self.entries(self.reader.groups(frame, len(frame)), ticks)
+        return frame.with_columns(self.figures(entries))
 
-    def figures(self, groups: NDArray[np.uint64], ticks: Ticks) -> list[pl.Series]:
-        entries = self.entries(groups, ticks)
+    def figures(self, entries: pl.Series) -> list[pl.Series]:
         return [column.gather(entries) for column in self.past.get_columns()[2:]]
 
     def entries(self, groups: NDArray[np.uint64], ticks: Ticks) -> pl.Series:
         """For each row, the number of the latest entry that it may know, or null."""
-        known = np.nan_to_num(ticks - self.lag, nan=-np.inf)
-        entries = self.past.select("group", "tick").with_row_index("entry")
-        return (
-            pl.DataFrame({"group": groups, "tick": known})
-            .with_row_index()
-            .sort("tick")
-            .join_asof(entries, on="tick", by="group", check_sortedness=False)
-            .sort("index")["entry"]
-        )
+        if self.past.is_empty():
+            return pl.Series(dtype=pl.Int64).clear(len(groups))
+        distinct, periods, order = self._index
+        numbers = np.searchsorted(distinct[:-1], groups)
+        n_known = np.searchsorted(periods, np.nan_to_num(ticks - self.lag, nan=-np.inf), "right")
+        entries = np.searchsorted(order, numbers * len(periods) + n_known) - 1
+        is_own = (entries >= 0) & (self.past["group"].to_numpy()[entries] == groups)
+        return pl.Series(entries).set(pl.Series(~is_own), None)
+
+    @cached_property
+    def _index(self) -> tuple[NDArray[np.uint64], Ticks, NDArray[np.int64]]:
+        """The groups; the ticks; and for each entry, one number that ascends with both."""
+        groups, ticks = self.past["group"].to_numpy(), self.past["tick"].to_numpy()
+        is_first = np.append(True, groups[1:] != groups[:-1])
+        periods = self.past["tick"].unique().sort().to_numpy()
+        order = (np.cumsum(is_first) - 1) * len(periods) + np.searchsorted(periods, ticks)
+        return groups[is_first], periods, order
 
     def doubts(self, frame: pl.DataFrame) -> list[str]:
         if not (n_early := int((self.clock.ticks(frame[self.clock.name]) < self.since).sum())):

@@ -16,7 +16,6 @@ from glasswood.data.reading.loading import is_path, load_like
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import InputError
 from glasswood.tallies import counting
-from glasswood.wording import percent
 
 SURPRISE = 3
 """Standard deviations by which the rows without a partner must exceed those expected."""
@@ -88,7 +87,8 @@ class Link:
             return None
         after = (
             f"with no partner in {self.summary.name} by {' and '.join(self.summary.keys)}, so its "
-            f"columns are missing there. In training, {percent(1 - rate)} had none."
+            f"columns are missing there. In training, "
+            f"{self.summary.rows - self.summary.matched:,} of {self.summary.rows:,} found none."
         )
         return counting("Found", n_missed, "row", after)
 

@@ -30,7 +30,7 @@ from glasswood.data.reading.sources import (
 
 CELL_BYTES = 8
 SCANS: dict[str, Callable[..., pl.LazyFrame]] = {"Parquet": pl.scan_parquet, "Feather": pl.scan_ipc}
-MARK_BYTES = 1 << 12
+MARK_BYTES, HEAD_BYTES = 1 << 12, 1 << 22
 MOST_GROWTH = 200
 """Times its own size, that an archive may unpack to. Tables are packed about fivefold."""
 
@@ -95,7 +95,7 @@ def divided(source: Any, options: ReadOptions, size: int) -> Iterator[Piece]:
                     check_size(number * size, name, most)
                     yield piece
         elif path.stat().st_size > size and is_text(mark):
-            yield from streamed(file.read(size), file, name, options, size, path)
+            yield from streamed(file.read(min(size, HEAD_BYTES)), file, name, options, size, path)
         else:
             yield Piece(source, name)
 
@@ -130,7 +130,7 @@ def streamed(
     path: Path | None = None,
 ) -> Iterator[Piece]:
     """With a `path`, the pieces need only say where they lie in it."""
-    if len(head) < size or not is_text(head):
+    if (len(head) < size and not path) or not is_text(head):
         yield Piece(head + rest.read(), name)
         return
     # These bring libraries that a small table's one piece may never need.

@@ -74,7 +74,7 @@ class Splitter:
         until = periods[-1]
         while (window := next_window(self.clock, periods, until, span, like)).after >= periods[0]:
             split = self._in_window(rows, window, "{rows} ({time} from {first} to {last})")
-            if 2 * split.training.size < split.validation.size:
+            if 2 * split.training.total < split.validation.total:
                 return
             if split.is_usable:
                 yield split

@@ -137,5 +137,7 @@ def connected(address: Any) -> Any:
 
 def perform(about: Any, task: Task[Answer], inputs: list[Any]) -> list[Any]:
     """Frames are kept as bytes, whose size Dask knows, so that it can spill them to disk."""
+    # Large bytes come from another worker as a view, which Polars does not take.
+    inputs = [bytes(it) if isinstance(it, memoryview | bytearray) else it for it in inputs]
     frames, answer = task(inputs, about)
     return [answer, *(frame.write_ipc(None).getvalue() for frame in frames)]

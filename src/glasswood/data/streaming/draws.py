@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-DRAWS_PER_STRATUM = 4_096
+DRAWS_PER_STRATUM = 2_048
 
 
 class Draws(NamedTuple):
@@ -27,7 +27,8 @@ class Draws(NamedTuple):
         points = np.sort(
             np.concatenate([np.empty(0, int), *(self._in(it, n_strata) for it in strata)])
         )
-        return np.subtract(points[slice(*np.searchsorted(points, [start, end]))], start)
+        own: NDArray[np.int64] = points[slice(*np.searchsorted(points, [start, end]))]
+        return own - start
 
     def _in(self, stratum: int, n_strata: int) -> NDArray[np.int64]:
         low, high = (-(-edge * self.length // n_strata) for edge in (stratum, stratum + 1))

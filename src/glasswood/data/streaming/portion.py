@@ -65,14 +65,15 @@ class Portion:
         hands = [[kept[hand] for kept, _ in dealt] for hand in range(n_hands)]
         return hands, [answer for _, answer in dealt]
 
-    def sample(self, most: int) -> pl.DataFrame:
-        """Rows at random, in order, as `Members.whole` gives them."""
-        draws = Draws(max(1, self.size), min(most, max(1, self.size)), False, (self.seed,))
-        drawn = self.ask(partial(drawn_from, draws, self.starts(self.counts)), "Sampling")
-        return pl.concat(drawn, rechunk=True)
+    def sampler(self, most: int) -> Callable[[Members], pl.DataFrame]:
+        """Gives each block's part of a random sample, as `Members.whole` does."""
+        size = max(1, self.size)
+        draws = Draws(size, min(most, size), False, (self.seed,))
+        return partial(drawn_from, draws, self.starts(self.counts))
 
     def rows(self, most: int) -> Rows:
-        return self.sieve.as_rows(self.sample(most))._replace(portion=self)
+        sample = pl.concat(self.ask(self.sampler(most), "Sampling"), rechunk=True)
+        return self.sieve.as_rows(sample)._replace(portion=self)
 
     def between(self, after: float, until: float) -> Self:
         return self._with(after=max(after, self.sieve.after), until=min(until, self.sieve.until))

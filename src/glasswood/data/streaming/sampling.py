@@ -4,7 +4,7 @@ They are a random sample, and a few witnesses: the earliest row with each level,
 extremes. What is learnt from them about the columns therefore holds for the whole table.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
@@ -71,32 +71,40 @@ def held_rows(portion: Portion, codes: Collection[str], notes: list[str]) -> Row
     schema, target = portion.table.schema, portion.sieve.gate.target
     texts = [name for name, dtype in schema.items() if is_text(pl.Series(dtype=dtype))]
     listed = {*texts, *codes, TICK, *([] if target.classes is None else [target.name])}
-    witnesses, crowded = pl.DataFrame(), set[str]()
-    for found, too_many in portion.ask(partial(witnesses_in, listed), "Listing the levels"):
-        crowded |= too_many
-        both = pl.concat([witnesses, found]) if witnesses.width else found
-        numbers, too_many = witnesses_among(both, listed - crowded)
-        witnesses, crowded = both[numbers], crowded | too_many
+    samples, witnesses, crowded = [], pl.DataFrame(), set[str]()
+    question = partial(sampled_and_witnessed, portion.sampler(n_held // 2), listed)
+    for sample, found, too_many in portion.ask(question, "Sampling"):
+        samples.append(sample)
+        witnesses, crowded = (
+            witnesses.vstack(found) if witnesses.width else found,
+            crowded | too_many,
+        )
+        if len(witnesses) > n_held // 10 or len(samples) == len(portion.counts):
+            numbers, too_many = witnesses_among(witnesses, listed - crowded)
+            witnesses, crowded = witnesses[numbers], crowded | too_many
     witnesses = witnesses[witnesses_among(witnesses, listed - crowded)[0]].drop(TICK, strict=False)
     if named := [name for name in texts if name in crowded]:
         notes.append(
             f"With over {MOST_LEVELS:,} levels of {listing(named)}, those that the sample lacks "
             "count as missing."
         )
-    sample = portion.sample(n_held // 2)
+    sample = pl.concat(samples)
     witnesses = witnesses.filter(~witnesses[PLACE].is_in(sample[PLACE].implode()))
     rows = portion.sieve.as_rows(pl.concat([sample, witnesses]).sort(PLACE))
     return rows._replace(portion=replace(portion, witnesses=witnesses[PLACE].to_numpy()))
 
 
-def witnesses_in(listed: set[str], members: Members) -> tuple[pl.DataFrame, set[str]]:
-    block = members.block
+def sampled_and_witnessed(
+    sampler: Callable[[Members], pl.DataFrame], listed: set[str], members: Members
+) -> tuple[pl.DataFrame, pl.DataFrame, set[str]]:
+    members = members._replace(block=(block := members.block.in_memory()))
     frame = block.stored(block.schema, members.rows)
     if members.sieve.gate.clock:
         frame = frame.with_columns(pl.Series(TICK, members.ticks()))
     rows, crowded = witnesses_among(frame, listed)
     found = widened(frame[rows], block.schema)
-    return found.with_columns(pl.Series(PLACE, members.among(rows).places())), crowded
+    places = pl.Series(PLACE, members.among(rows).places())
+    return sampler(members), found.with_columns(places), crowded
 
 
 def witnesses_among(frame: pl.DataFrame, listed: set[str]) -> tuple[NDArray[np.int64], set[str]]:

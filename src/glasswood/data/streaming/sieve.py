@@ -50,7 +50,7 @@ class Sieve:
             passes &= (ticks > self.after) & (ticks <= self.until)
         passes[block.rows_among(self.barred)] = False
         for name, test in self.tests:
-            passes &= test(everyone.read([name]).to_series()).to_numpy()
+            passes &= test(everyone.read([name])[name]).to_numpy()
         return Members(self, block, np.flatnonzero(passes))
 
     def joined(self, frame: pl.DataFrame) -> pl.DataFrame:

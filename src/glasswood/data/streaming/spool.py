@@ -1,5 +1,6 @@
 """A typed table in blocks, which a crew keeps, and of which only the columns wanted are read."""
 
+import io
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ Chosen: TypeAlias = NDArray[np.int64] | slice
 PLACE = "(glasswood place)"
 """A column of the rows' numbers in the whole table, for blocks that do not have them in order."""
 
-ROWS_TRIED, MOST_CODED = 10_000, 0.5
+ROWS_TRIED, MOST_CODED = 10_000, 0.4
 
 
 class Block(NamedTuple):
@@ -35,13 +36,14 @@ class Block(NamedTuple):
         found: dict[str, pl.Series] = {}
         names = list(dict.fromkeys(names))
         for layer in reversed(self.layers):
-            present = pl.read_ipc_schema(layer)
-            if wanted := [name for name in names if name in present and name not in found]:
-                places = {name: at for at, name in enumerate(present)}  # names may be patterns
-                found |= pl.read_ipc(layer, columns=sorted(places[it] for it in wanted)).to_dict()
-        gaps = pl.Series(dtype=pl.Null).clear(self.size)
-        frame = pl.DataFrame({name: found.get(name, gaps) for name in names})
+            found |= columns_of(layer, [name for name in names if name not in found])
+        found |= {it: pl.Series(dtype=pl.Null).clear(self.size) for it in names if it not in found}
+        frame = pl.DataFrame({name: found[name] for name in names})
         return frame[rows] if names else frame
+
+    def in_memory(self) -> Self:
+        """For work that reads the columns more than once."""
+        return self._replace(layers=[self.stored(self.schema)])
 
     def read(self, names: Iterable[str], rows: Chosen = slice(None)) -> pl.DataFrame:
         return widened(self.stored(names, rows), self.schema)
@@ -96,6 +98,19 @@ class Spool:
         raise TypeError("A Study of a streamed table cannot be pickled or copied. Use save().")
 
 
+def schema_of(layer: Kept) -> dict[str, pl.DataType]:
+    return pl.read_ipc_schema(io.BytesIO(layer) if isinstance(layer, bytes) else layer)
+
+
+def columns_of(layer: Kept, names: list[str]) -> dict[str, pl.Series]:
+    """Those of these that it has."""
+    if isinstance(layer, pl.DataFrame):
+        return {column.name: column for column in layer if column.name in names}
+    places = {name: at for at, name in enumerate(schema_of(layer))} if names else {}
+    wanted = sorted(places[name] for name in names if name in places)  # a name may be a pattern
+    return pl.read_ipc(layer, columns=wanted).to_dict() if wanted else {}
+
+
 def on_block(dealer: Callable[[Block], Answer], layers: list[Kept], block: Block) -> Answer:
     return dealer(block._replace(layers=layers))
 
@@ -115,17 +130,23 @@ def compact(column: pl.Series) -> pl.Series:
     if not is_text(column):
         return column
     text = column.cast(pl.String)
-    is_varied = text.head(ROWS_TRIED).n_unique() > MOST_CODED * ROWS_TRIED
-    return text if is_varied else coded(text)
+    tried = text.gather_every(1 + len(text) // ROWS_TRIED).unique()
+    return text if len(tried) > MOST_CODED * ROWS_TRIED else coded(text, tried)
 
 
-def coded(text: pl.Series) -> pl.Series:
-    return text.cast(pl.Enum(text.unique().drop_nulls().sort()))
+def coded(text: pl.Series, likely: pl.Series) -> pl.Series:
+    """`likely` are some of the levels: as a rule all, which saves listing them."""
+    codes = text.cast(pl.Enum(likely.drop_nulls().unique().sort()), strict=False)
+    if codes.null_count() == text.null_count():
+        return codes
+    return coded(text, pl.concat([likely, text.filter(codes.is_null()).unique()]))
 
 
 def widened(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     def in_own_type(column: pl.Series) -> pl.Series:
         dtype = schema.get(column.name, column.dtype)
+        if column.dtype == dtype:
+            return column
         if column.null_count() == len(column):
             return pl.Series(column.name, dtype=dtype).clear(len(column))
         return (column.cast(pl.String) if is_text(column) else column).cast(dtype, strict=False)

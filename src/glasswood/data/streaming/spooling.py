@@ -14,6 +14,7 @@ import polars as pl
 
 from glasswood.data.reading.conforming import conform, spelled_out
 from glasswood.data.reading.dividing import pieces_of
+from glasswood.data.reading.folders import files_of
 from glasswood.data.reading.formats import Format, Typed, format_of, is_text
 from glasswood.data.reading.frames import is_dask
 from glasswood.data.reading.loading import Loaded, is_plain, load, untyped
@@ -26,7 +27,7 @@ from glasswood.data.streaming.crews import Job, Kept
 from glasswood.data.streaming.draws import Draws
 from glasswood.data.streaming.evidence import Evidence, as_one_table
 from glasswood.data.streaming.scale import Scale, on_pieces
-from glasswood.data.streaming.spool import Block, Spool, coded, compact
+from glasswood.data.streaming.spool import Block, Spool, coded, compact, schema_of
 from glasswood.errors import InputError
 from glasswood.tallies import merged
 
@@ -110,13 +111,13 @@ class Reader:
 
     def _reparsed(self, source: Any, as_text: set[str]) -> Unread:
         """For columns that began as numbers, but whose spelling turns out to matter."""
-        pieces = pieces_of(source, self.options, self.scale.budget.piece_bytes)
-        if is_file(source) and not (can_be_reopened(source) or isinstance(pieces, list)):
+        if is_file(source) and not (can_be_reopened(source) or files_of(source)):
             raise InputError(
                 f"Column {min(as_text)!r} holds plain numbers at first, but not throughout, and "
                 f"{name_of(source).lower()} cannot be read again. Give its type with "
                 f"{option('types')}."
             )
+        pieces = pieces_of(source, self.options, self.scale.budget.piece_bytes)
         return self._parsed(source, pieces, {*self.options.types, *as_text})
 
     def _spooled(self, frame: pl.DataFrame, n_held: int) -> Spool:
@@ -157,7 +158,7 @@ def type_block(
     formats: Mapping[str, Format], style: Table, decimal: str | None, block: Block
 ) -> tuple[list[pl.DataFrame], tuple[pl.Schema, list[str]]]:
     """A layer of the columns that are not yet what they should be; their types, and notes."""
-    stored = pl.DataFrame(schema=pl.read_ipc_schema(block.layers[0]))
+    stored = pl.DataFrame(schema=schema_of(block.layers[0]))
     names = [it.name for it in stored if it.name in formats and needs_typing(it, formats[it.name])]
     columns = [column for column in block.stored(names) if column.count()]
     typed = [type_column(column, formats[column.name], style, decimal) for column in columns]
@@ -173,7 +174,8 @@ def type_column(column: pl.Series, wanted: Format, style: Table, decimal: str | 
     if isinstance(column.dtype, pl.Enum):
         levels = conform(column.dtype.categories.alias(column.name), wanted, style, decimal)
         if not levels.notes:  # which would have counted spellings, not rows
-            values = coded(levels.values) if is_text(levels.values) else levels.values
+            values = levels.values
+            values = coded(values, values) if is_text(values) else values
             return levels._replace(values=values.gather(column.to_physical()))
     if wanted.kind != "dates" and format_of(column).kind != wanted.kind:
         column = spelled_out(column)

@@ -21,6 +21,7 @@ MERGED_AT = 2_000_000
 """Rows of sums that may heap up."""
 
 FEWEST_IN_PANEL = 30
+HORIZONS_WANTED, FEWEST_HORIZONS = 16, 4
 
 
 def group_mean_of(
@@ -62,23 +63,26 @@ def added_up(sums: pl.DataFrame) -> pl.DataFrame:
     return sums.group_by(keys).sum() if keys else sums.sum()
 
 
-def panel_of(rows: Rows, names: Sequence[str], n_wanted: int, share: float) -> Rows:
-    """Every row of some of the values of one column, as of a few items out of thousands.
+def panel_of(rows: Rows, names: Sequence[str], n_wanted: int, horizon: float | None) -> Rows:
+    """Every latest row of some of the values of one column, as of a few items out of thousands.
 
     A random sample leaves too few rows in any fine group for its mean to look useful. `names` are
-    the columns that help even so. The panel has about this `share` of the latest rows.
+    the columns that help even so.
     """
-    portion = rows.portion
+    portion, n_horizon = rows.portion, rows.total / HORIZONS_WANTED
     assert portion is not None
+    if rows.ticks is not None and horizon:
+        n_horizon = rows.total * float(np.mean(rows.ticks > rows.ticks.max() - horizon))
+    share = min(1.0, n_wanted / (HORIZONS_WANTED * n_horizon))
     counts = {name: rows.frame[name].n_unique() for name in names if name in rows.frame.columns}
-    if rows.ticks is not None and n_wanted < share * portion.size:
-        start = np.quantile(rows.ticks, 1 - n_wanted / (share * portion.size), method="lower")
-        portion = portion.between(np.nextafter(start, -np.inf), np.inf)
     if counts:
         name = max(counts, key=counts.__getitem__)
-        portion = portion.passing(
-            (name, partial(are_among, max(share, FEWEST_IN_PANEL / counts[name])))
-        )
+        share = min(1.0, max(share, FEWEST_IN_PANEL / counts[name]))
+        portion = portion.passing((name, partial(are_among, share)))
+    n_latest = max(n_wanted / share, FEWEST_HORIZONS * n_horizon)
+    if rows.ticks is not None and n_latest < rows.total:
+        start = np.quantile(rows.ticks, 1 - n_latest / rows.total, method="lower")
+        portion = portion.between(np.nextafter(start, -np.inf), np.inf)
     return portion.rows(n_wanted)._replace(portion=None)
 
 

@@ -75,26 +75,36 @@ class Recall(NamedTuple):
     history: History  # whose own past is not used
 
     def within(self, members: Members) -> History:
-        groups, target = members.block.stored([GROUP], members.rows), members.sieve.gate.target
-        past = past_of(groups[GROUP].to_numpy(), members.ticks(), members.targets(), target)
+        target = members.sieve.gate.target
+        past = past_of(groups_in(members), members.ticks(), members.targets(), target)
         past.columns = self.history.past.columns
         return replace(self.history, past=past)
 
-    def figures(self, members: Members, chosen: Members) -> list[pl.Series]:
-        groups = chosen.block.stored([GROUP], chosen.rows)[GROUP].to_numpy()
-        return self.within(members).figures(groups, chosen.ticks())
+    def figures(self, members: Members, numbers: NDArray[np.int64]) -> list[pl.Series]:
+        history, entries = (
+            self.within(members),
+            pl.Series(dtype=pl.Int64).clear(members.block.size),
+        )
+        chosen = members.among(numbers)
+        entries.scatter(np.arange(len(entries))[chosen.rows], entries_of(history, chosen))
+        return history.figures(entries)
 
     def worth_keeping(self, sampled: NDArray[np.int64], members: Members) -> pl.DataFrame:
         """The entries that the rows in memory look up, and those that any later row could."""
         history = self.within(members)
         chosen = members._replace(rows=members.block.rows_among(sampled))
-        groups = chosen.block.stored([GROUP], chosen.rows)[GROUP].to_numpy()
         is_old = pl.col("tick") <= history.since - history.lag
         is_superseded = (is_old & (pl.col("group") == pl.col("group").shift(1))).shift(-1)
         is_kept = ~history.past.select(is_superseded.fill_null(False)).to_series()
-        return history.past.filter(
-            is_kept.scatter(history.entries(groups, chosen.ticks()).drop_nulls(), True)
-        )
+        return history.past.filter(is_kept.scatter(entries_of(history, chosen).drop_nulls(), True))
+
+
+def groups_in(members: Members) -> NDArray[np.uint64]:
+    return members.block.stored([GROUP], members.rows)[GROUP].to_numpy()
+
+
+def entries_of(history: History, members: Members) -> pl.Series:
+    return history.entries(groups_in(members), members.ticks())
 
 
 def streamed_history(
@@ -114,4 +124,6 @@ def streamed_history(
             n_bytes = ENTRY_BYTES * n_entries * len(portion.counts) / len(kept)
             remedy = "Set a shorter --horizon, or fewer keys with --history-by"
             raise budget.exceeded_by("The history that a model keeps", n_bytes, remedy)
-    return replace(history, past=pl.concat(kept, rechunk=True)), portion
+    return replace(
+        history, past=pl.concat(kept).sort("group", maintain_order=True).rechunk()
+    ), portion

@@ -9,7 +9,7 @@ from glasswood.errors import InputError
 from glasswood.estimators.parameters import count_or_share
 from glasswood.models.streamed.trees import bytes_per_draw
 
-USUAL_DRAWS = 1_000_000
+USUAL_DRAWS = 500_000
 """docs/scale.md has the errors and times that this was chosen by."""
 
 FEWEST_DRAWS = 1_000
