@@ -64,7 +64,7 @@ def test_the_demo_writes_its_report_to_the_current_folder(glasswood):
     ("arguments", "message"),
     [
         ("absent.csv --target price", "There is no file absent.csv"),
-        (". --target price", "Cannot read"),
+        ("absent*.csv --target price", "There is no table in"),
         ("sales.csv --target prize", "Did you mean 'price'"),
         ("sales.csv --target price --trees 0", "n_estimators must be"),
         ("sales.csv --target price --max-features 1.5", "max_features must be"),
