@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import os
 import pickle
+import signal
 import warnings
 import zipfile
 from pathlib import Path
@@ -14,6 +16,8 @@ from polars.testing import assert_frame_equal
 from tables import groceries
 
 import glasswood as gw
+from glasswood import scratch
+from glasswood.cli.main import stop_tidily
 from glasswood.data.reading.dividing import pieces_of
 from glasswood.data.reading.loading import load
 from glasswood.data.reading.options import ReadOptions
@@ -74,6 +78,7 @@ def with_cell(column, text, rows=(DEEP,)):
         ("date", "2024-03-01 10:30:00", pl.Datetime),
         ("store", "A new store", pl.String),
         ("store", " Store 1 ", pl.String),
+        ("store", "STORE 1", pl.String),
         ("store", '12" pipe', pl.String),
     ],
 )
@@ -179,6 +184,45 @@ def test_a_folder_or_a_pattern_is_one_table_in_the_order_of_its_numbers(source):
     assert_frame_equal(assert_read_alike(source).frame, TABLE)
 
 
+@pytest.mark.parametrize("name", ["{}.part", "part-0000{}", "00000{}_0", "sales{}.pq"])
+def test_parts_as_other_tools_name_them_among_files_that_hold_no_rows(name):
+    Path("parts").mkdir()
+    for number, part in enumerate(TABLE.iter_slices(3_000)):
+        write = part.write_parquet if name.endswith("pq") else part.write_csv
+        write(f"parts/{name.format(number)}")
+    Path("parts", name.format(9)).touch()
+    for other in "Readme.txt", "download.csv.part":
+        Path("parts", other).write_text("no table")
+    assert_frame_equal(assert_read_alike("parts").frame, TABLE)
+
+
+def test_a_delta_table_is_not_taken_for_its_files():
+    Path("parts/_delta_log").mkdir(parents=True)
+    TABLE.write_parquet("parts/part-0.parquet")
+    with pytest.raises(gw.InputError, match="Delta table"):
+        gw.read("parts")
+
+
+def test_row_numbers_that_pandas_stores_are_no_column():
+    Path("parts").mkdir()
+    rows = TABLE.to_pandas()
+    rows[:3].to_parquet("parts/0.parquet")
+    rows[3:].to_parquet("parts/1.parquet", index=True)
+    assert_frame_equal(assert_read_alike("parts").frame.cast({"date": pl.Date}), TABLE)
+
+
+def test_a_piece_of_parquet_allows_for_long_text():
+    pl.DataFrame({"remark": ["word " * 100] * 20_000}).write_parquet("big.parquet")
+    first, *_ = pieces_of("big.parquet", ReadOptions(), 10**6)
+    assert first.open(ReadOptions(), ()).frame.estimated_size() <= 10**6
+
+
+def test_classes_that_differ_only_in_case_are_one():
+    kinds = (["cat", "dog", "eel"] * 33 + ["Cat"]) * 80
+    TABLE.with_columns(kind=pl.Series(kinds)).write_csv("big.csv")
+    assert gw.Study("big.csv", "kind", n_estimators=2).model.classes == ["cat", "dog", "eel"]
+
+
 def test_folders_named_by_a_value_give_a_column():
     for (item,), part in TABLE.group_by("item"):
         Path(f"parts/item={item}").mkdir(parents=True)
@@ -267,3 +311,33 @@ def test_pieces_never_differ_on_the_order_of_day_and_month():
     with pytest.raises(gw.InputError, match="--day-first"):
         model.predict("big.csv")
     assert np.array_equal(model.predict("big.csv", day_first=True), model.predict(TABLE))
+
+
+def test_temporary_files_go_though_a_thread_is_still_writing(monkeypatch):
+    folder, remove = scratch.Scratch(), os.rmdir
+
+    def write_first(path, **options):
+        monkeypatch.setattr(os, "rmdir", remove)
+        Path(folder.name, "late").touch()
+        remove(path, **options)
+
+    monkeypatch.setattr(
+        scratch, "FOLDERS", [it for it in scratch.FOLDERS if it.name == folder.name]
+    )
+    monkeypatch.setattr(os, "rmdir", write_first)
+    scratch.clear_all()
+    assert not Path(folder.name).exists()
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="Windows has no such signal")
+def test_losing_the_terminal_is_an_interruption_except_under_nohup():
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        stop_tidily()
+        assert signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        signal.signal(signal.SIGHUP, lambda *_: None)
+        stop_tidily()
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGHUP)
+    finally:
+        signal.signal(signal.SIGHUP, before)

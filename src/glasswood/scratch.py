@@ -18,3 +18,4 @@ def clear_all() -> None:
     """For a process that is about to end without the usual tidying."""
     for folder in list(FOLDERS):
         folder.cleanup()
+        folder.cleanup()  # of whatever a running thread wrote meanwhile

@@ -27,9 +27,16 @@ def leave(status: int) -> NoReturn:
     os._exit(status)
 
 
+def stop_tidily() -> None:
+    """Being killed, or losing the terminal, clears drafts away as Ctrl-C does."""
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):  # Windows has none
+        if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, signal.default_int_handler)
+
+
 def main() -> None:
     gc.set_threshold(200_000)  # imports and charts make many objects, and little garbage
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    stop_tidily()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
     try:

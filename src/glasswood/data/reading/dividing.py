@@ -28,7 +28,7 @@ from glasswood.data.reading.sources import (
     unpacking,
 )
 
-CELL_BYTES = 8
+CELL_BYTES, ROWS_MEASURED = 8, 1_000
 SCANS: dict[str, Callable[..., pl.LazyFrame]] = {"Parquet": pl.scan_parquet, "Feather": pl.scan_ipc}
 MARK_BYTES, HEAD_BYTES = 1 << 12, 1 << 22
 MOST_GROWTH = 200
@@ -68,8 +68,14 @@ def each_piece(source: Any, options: ReadOptions, size: int) -> Iterator[Piece]:
         yield Piece(source, name_of(source))
 
 
-def rows_in(size: int, table: pl.LazyFrame) -> int:
-    return max(1, size // (CELL_BYTES * max(1, len(table.collect_schema()))))
+def rows_in(size: int, table: pl.LazyFrame, text_bytes: int = 0) -> int:
+    return max(1, size // (CELL_BYTES * max(1, len(table.collect_schema())) + text_bytes))
+
+
+def text_in_a_row(table: pl.LazyFrame) -> int:
+    """In bytes, going by the first rows."""
+    texts = table.select(pl.col(pl.String)).head(ROWS_MEASURED).collect()
+    return int(texts.estimated_size()) // ROWS_MEASURED
 
 
 def divided(source: Any, options: ReadOptions, size: int) -> Iterator[Piece]:
@@ -114,7 +120,8 @@ def is_text(head: bytes) -> bool:
 
 def sliced(table: pl.LazyFrame, whole: Piece, size: int) -> list[Piece]:
     try:
-        n_rows, step = table.select(pl.len()).collect().item(), rows_in(size, table)
+        n_rows = table.select(pl.len()).collect().item()
+        step = rows_in(size, table, text_in_a_row(table) if n_rows > 10 * ROWS_MEASURED else 0)
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return [whole]  # which will say what is wrong with it
     starts = range(0, n_rows, step)

@@ -28,6 +28,11 @@ def find_levels(values: pl.Series) -> pl.Series:
     return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
 
 
+def spelt_like(text: pl.Series, levels: pl.Series) -> pl.Series:
+    """Each value that is one of these levels, in that level's own spelling."""
+    return level_keys(text).replace_strict(level_keys(levels), levels, default=text)
+
+
 def merge_spellings(text: pl.Series) -> tuple[pl.Series, dict[str, str]]:
     """The column with each level in its commonest spelling, and the spellings that gave way."""
     rarer = commonest_spellings(text).filter(pl.col("spelling") != pl.col("level"))

@@ -1,5 +1,6 @@
 """Telling what a source is, by its content, and handing it to the right reader."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -26,6 +27,7 @@ READERS: dict[str, Callable[[bytes], pl.DataFrame]] = {
     "Feather": pl.read_ipc,
     "an Arrow stream": pl.read_ipc_stream,
 }
+SAVED_INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")
 
 
 def open_whole(source: Any, options: ReadOptions, as_text: Collection[str]) -> Table:
@@ -62,5 +64,11 @@ def as_stored(content: Content) -> str | None:
 
 
 def all_named(frame: pl.DataFrame) -> pl.DataFrame:
-    """Polars reads a saved index as a column with no name, and would later make one up."""
+    """Polars reads a saved index as a column with no name, and would later make one up.
+
+    The row numbers that pandas and Dask store in Parquet go, as those of a frame in memory do.
+    """
+    indexes = filter(SAVED_INDEX.fullmatch, frame.columns)
+    if numberings := [name for name in indexes if frame[name].dtype.is_integer()]:
+        frame = frame.drop(numberings)
     return frame.rename({"": ROW_LABEL}) if "" in frame.columns else frame

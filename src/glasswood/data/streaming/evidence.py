@@ -7,6 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from glasswood.data.reading.census import spellings_of
+from glasswood.data.reading.conforming import as_levels
+from glasswood.data.reading.loading import Loaded
 from glasswood.data.reading.numbers import CODE
 from glasswood.data.reading.stacking import stacked
 from glasswood.data.reading.table import Table
@@ -66,6 +69,18 @@ def as_one_table(evidence: Sequence[Evidence]) -> Table:
     longest = max(map(len, columns), default=0)
     table.frame = pl.DataFrame([it.extend_constant(None, longest - len(it)) for it in columns])
     return table
+
+
+def merged_levels(table: Table, loaded: Loaded) -> dict[str, pl.Series]:
+    """The levels of each column in which loading the table made one of several spellings."""
+    found = {}
+    for column in loaded.frame:
+        if column.dtype == table.frame[column.name].dtype == pl.String:
+            levels = spellings_of(column)
+            written = as_levels(spellings_of(table.frame[column.name]), loaded.formats[column.name])
+            if len(levels) < len(spellings_of(written)):
+                found[column.name] = levels
+    return found
 
 
 def thinned(each: Iterable[pl.Series | None]) -> pl.Series:

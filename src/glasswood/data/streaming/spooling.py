@@ -4,7 +4,7 @@ Each piece is parsed once. Its text is kept as it was written until every piece 
 that a surprise in the last row counts for as much as one in the first.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, repeat
@@ -12,10 +12,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from glasswood.data.reading.conforming import conform, spelled_out
 from glasswood.data.reading.dividing import pieces_of
 from glasswood.data.reading.folders import files_of
-from glasswood.data.reading.formats import Format, Typed, format_of, is_text
 from glasswood.data.reading.frames import is_dask
 from glasswood.data.reading.loading import Loaded, is_plain, load, untyped
 from glasswood.data.reading.options import ReadOptions, option
@@ -25,9 +23,10 @@ from glasswood.data.reading.stacking import check_columns, mixed_columns
 from glasswood.data.reading.table import Table
 from glasswood.data.streaming.crews import Job, Kept
 from glasswood.data.streaming.draws import Draws
-from glasswood.data.streaming.evidence import Evidence, as_one_table
+from glasswood.data.streaming.evidence import Evidence, as_one_table, merged_levels
 from glasswood.data.streaming.scale import Scale, on_pieces
-from glasswood.data.streaming.spool import Block, Spool, coded, compact, schema_of
+from glasswood.data.streaming.spool import Block, Spool, compact
+from glasswood.data.streaming.typist import Typist, widest
 from glasswood.errors import InputError
 from glasswood.tallies import merged
 
@@ -90,7 +89,7 @@ class Reader:
         """What is loaded has the table's notes and formats, but no rows."""
         source, kept, evidence = unread
         table = as_one_table(evidence)
-        frame, _, formats = load(table, self.options, skip, labels)
+        frame, _, formats = loaded = load(table, self.options, skip, labels)
         mixed = mixed_columns(it.sample.frame.schema for it in evidence) & set(formats)
         spelt = {name for name in mixed if not is_plain(formats[name])}
         if spelt and table.separator and may_reread:
@@ -102,8 +101,8 @@ class Reader:
         n_held = self._n_held(frame.schema, n_bytes, sum(sizes))
         spool = self._spool_of([[layer] for layer in kept], sizes, frame.schema, n_held)
         style = Table(pl.DataFrame(), table.separator, table.marks, is_partial=True)
-        typing = partial(type_block, formats, style, self.options.decimal)
-        layers, answers = zip(*spool.deal(typing, 1, "Typing"), strict=True)
+        typist = Typist(formats, merged_levels(table, loaded), style, self.options.decimal)
+        layers, answers = zip(*spool.deal(typist.type_block, 1, "Typing"), strict=True)
         schema = widest(frame.schema, [types for types, _ in answers])
         both = [[raw, *typed] for raw, typed in zip(kept, layers, strict=True)]
         notes = merged([*table.notes, *(note for _, notes in answers for note in notes)])
@@ -152,49 +151,3 @@ def parse(
     table = piece.open(options, as_text)
     frames, _ = keep([table.frame], None)
     return frames, Evidence.of(table, frames[0], piece.name, number)
-
-
-def type_block(
-    formats: Mapping[str, Format], style: Table, decimal: str | None, block: Block
-) -> tuple[list[pl.DataFrame], tuple[pl.Schema, list[str]]]:
-    """A layer of the columns that are not yet what they should be; their types, and notes."""
-    stored = pl.DataFrame(schema=schema_of(block.layers[0]))
-    names = [it.name for it in stored if it.name in formats and needs_typing(it, formats[it.name])]
-    columns = [column for column in block.stored(names) if column.count()]
-    typed = [type_column(column, formats[column.name], style, decimal) for column in columns]
-    layer = pl.DataFrame([it.values for it in typed])
-    return [layer], (layer.schema, [note for it in typed for note in it.notes])
-
-
-def needs_typing(column: pl.Series, wanted: Format) -> bool:
-    return is_text(column) or bool(wanted.missing) or format_of(column).kind != wanted.kind
-
-
-def type_column(column: pl.Series, wanted: Format, style: Table, decimal: str | None) -> Typed:
-    if isinstance(column.dtype, pl.Enum):
-        levels = conform(column.dtype.categories.alias(column.name), wanted, style, decimal)
-        if not levels.notes:  # which would have counted spellings, not rows
-            values = levels.values
-            values = coded(values, values) if is_text(values) else values
-            return levels._replace(values=values.gather(column.to_physical()))
-    if wanted.kind != "dates" and format_of(column).kind != wanted.kind:
-        column = spelled_out(column)
-    if column.dtype.is_integer():
-        column = column.cast(pl.Int128 if column.dtype == pl.UInt64 else pl.Int64)
-    typed = conform(column, wanted, style, decimal)
-    if format_of(typed.values).kind != wanted.kind:
-        raise InputError(
-            f"Column {column.name!r} holds {wanted.kind} in some parts of the table, but not in "
-            f"others. Correct it, or give its type with {option('types')}."
-        )
-    return typed._replace(values=compact(typed.values))
-
-
-def widest(schema: pl.Schema, others: Sequence[pl.Schema]) -> pl.Schema:
-    """A fraction or a time of day may first turn up in rows that no sample had."""
-    wider = pl.Schema(schema)
-    for name, dtype in (pair for other in others for pair in other.items()):
-        is_fraction = schema[name].is_integer() and dtype.is_float()
-        if is_fraction or (schema[name] == pl.Date and dtype == pl.Datetime):
-            wider[name] = dtype
-    return wider
