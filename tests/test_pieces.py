@@ -196,6 +196,27 @@ def test_parts_as_other_tools_name_them_among_files_that_hold_no_rows(name):
     assert_frame_equal(assert_read_alike("parts").frame, TABLE)
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "dtype"),
+    [
+        (pl.Series([None] * 2_999 + [1.5]), pl.Series([1] * 3_000), pl.Float64),
+        (pl.Series([[1]] * 3_000), pl.Series([[1.5]] * 3_000), pl.List(pl.Float64)),
+        (
+            pl.Series([1] * 3_000, dtype=pl.Duration("ms")),
+            pl.Series([2_000] * 3_000, dtype=pl.Duration("us")),
+            pl.Duration,
+        ),
+    ],
+)
+def test_parts_whose_types_differ_in_width_lose_nothing(one, other, dtype):
+    Path("parts").mkdir()
+    for number, column in enumerate([one, other, other]):
+        column.to_frame("value").write_parquet(f"parts/{number}.parquet")
+    found = assert_read_alike("parts").frame["value"]
+    assert found.dtype == dtype
+    assert found.to_list() == one.to_list() + 2 * other.to_list()
+
+
 def test_a_delta_table_is_not_taken_for_its_files():
     Path("parts/_delta_log").mkdir(parents=True)
     TABLE.write_parquet("parts/part-0.parquet")

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from glasswood.data.reading.conforming import spelled_out
 from glasswood.data.reading.folders import files_of
 from glasswood.data.reading.opening import open_whole
 from glasswood.data.reading.options import ReadOptions
@@ -69,20 +70,26 @@ def stacked(tables: Sequence[Table]) -> Table:
     )
 
 
+def family_of(dtype: pl.DataType) -> object:
+    """The same for types that differ only in width."""
+    if dtype.is_numeric():
+        return "number"
+    if dtype in (pl.Date, pl.Datetime):
+        return "moment", getattr(dtype, "time_zone", None)
+    return dtype.base_type() if dtype.is_nested() or dtype == pl.Duration else dtype
+
+
 def end_to_end(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """A column whose types differ, other than in width, becomes text."""
     kinds: dict[str, set[object]] = {}
     for frame in frames:
         for column in frame:
             if column.count():
-                dtype = column.dtype
-                kind = "number" if dtype.is_numeric() else dtype
-                is_naive = dtype in (pl.Date, pl.Datetime) and not getattr(dtype, "time_zone", None)
-                kinds.setdefault(column.name, set()).add("moment" if is_naive else kind)
+                kinds.setdefault(column.name, set()).add(family_of(column.dtype))
 
     def alike(column: pl.Series) -> pl.Series:
         if column.name in kinds and not column.count():
             return pl.Series(column.name, dtype=pl.Null).clear(len(column))
-        return column.cast(pl.String) if len(kinds.get(column.name, ())) > 1 else column
+        return spelled_out(column) if len(kinds.get(column.name, ())) > 1 else column
 
     return pl.concat([pl.DataFrame(map(alike, frame)) for frame in frames], how="diagonal_relaxed")

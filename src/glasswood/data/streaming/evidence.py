@@ -33,9 +33,6 @@ class Evidence(NamedTuple):
     def of(cls, table: Table, compacted: pl.DataFrame, file: str, number: int) -> Self:
         """For the piece with this number."""
         frame, spellings, oddities = table.frame, {}, {}
-        most = min(SAMPLE_ROWS, SAMPLE_CELLS // max(1, frame.width))
-        most = 1 + int(most * min(1, FULLY_SAMPLED / (1 + number)))
-        rows = np.random.default_rng(number).choice(len(frame), min(most, len(frame)), False)
         texts = [column for column in frame if column.dtype == pl.String]
         for column in texts:
             dtype = compacted[column.name].dtype
@@ -43,8 +40,18 @@ class Evidence(NamedTuple):
             spellings[column.name] = found.clear() if len(found) > MOST_SPELLINGS else found
             oddities[column.name] = odd_among(found)
         n_bytes = {it.name: int(it.str.len_bytes().cast(pl.Int64).sum()) for it in texts}
-        sample = replace(table, frame=frame[np.sort(rows)])
+        sample = replace(table, frame=sampled(frame, number))
         return cls(sample, spellings, oddities, n_bytes, len(frame), file)
+
+
+def sampled(frame: pl.DataFrame, number: int) -> pl.DataFrame:
+    """Random rows; and for each column that they would show as empty, one with a value."""
+    most = min(SAMPLE_ROWS, SAMPLE_CELLS // max(1, frame.width))
+    most = 1 + int(most * min(1, FULLY_SAMPLED / (1 + number)))
+    rows = np.random.default_rng(number).choice(len(frame), min(most, len(frame)), False)
+    unseen = (frame[it.name] for it in frame[rows] if not it.count())
+    firsts = [it.is_not_null().arg_true()[0] for it in unseen if it.count()]
+    return frame[np.union1d(rows, np.array(firsts, np.int64))]
 
 
 def odd_among(text: pl.Series) -> pl.Series:
