@@ -5,6 +5,7 @@ import signal
 import socket
 from contextlib import contextmanager
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import polars as pl
@@ -35,7 +36,11 @@ def started(n_workers):
 
 @pytest.fixture(scope="module")
 def client():
-    with started(2) as client:
+    # Unlike those that a nanny starts by default, workers may each order a set in their own way.
+    with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.PYTHONHASHSEED": "random"}),
+        started(2) as client,
+    ):
         yield client
 
 
@@ -117,6 +122,15 @@ def test_a_workers_complaint_reaches_the_user(client):
         file.write("\n".join([*lines[:9_000], "1,2", *lines[9_000:]]))
     with pytest.raises(gw.InputError, match="line 9,001 has 2 fields"):
         gw.Study("sales.csv", "units", client=client)
+
+
+def test_a_tasks_own_timeout_is_not_waited_out(client):
+    def time_out(part):
+        raise TimeoutError("the store is slow")
+
+    frame = as_dask(TABLE, 2)
+    with pytest.raises(TimeoutError, match="the store is slow"):
+        gw.Study(frame.map_partitions(time_out, meta=frame), "units", client=client)
 
 
 def test_the_fit_is_the_same_when_a_worker_dies_among_the_trees(monkeypatch):

@@ -192,6 +192,55 @@ def test_a_rare_level_a_rare_class_and_the_extremes_are_known():
     assert study.model.predict_table(table[5_000:5_005], flags=True).notes == []
 
 
+def test_witnesses_bias_no_figure():
+    random, n_rows = np.random.default_rng(0), 12_000
+    table = pl.DataFrame({"x": random.normal(size=n_rows), "turn": np.arange(n_rows) // 100})
+    table = table.with_columns(
+        user=pl.format("u{}", pl.Series(random.integers(900, size=n_rows))),
+        y=pl.col("x") + random.normal(0, 0.1, n_rows),
+    )
+    table[5, "y"] = 500
+    study = gw.Study(table, "y", **FEW | {"min_samples_leaf": 20})
+    rows = study._case.training.rows
+    assert rows.is_witness[rows.places == 5].item()
+    assert error_of(study, "out-of-bag") < 8
+    assert "no clear difference" in study.drift().headline
+    assert study.what_if({"x": 0}).headline.count("1,000 rows") == 1
+    found = study.similar(table[:1])
+    assert found.data["y"].equals(table["y"].gather(found.table["training_row"]))
+    assert "Only a sample" in " ".join(found.notes)
+
+
+def test_the_witnesses_are_bounded_by_the_sample():
+    table = TABLE.with_columns(user=pl.format("u{}", pl.int_range(pl.len()) % 5_000))
+    assert gw.Study(table, "units", **FEW)._case.learner.data.rows.size < 1_300
+
+
+def test_the_readable_tree_does_without_the_columns_that_it_says_it_does():
+    table = TABLE.with_columns(pl.format("i{}", "item"), pl.col("units") + pl.col("item"))
+    tree = gw.Study(table, "units", **FEW).tree(2, most_levels=6)
+    assert "It does without 'item'" in " ".join(tree.notes)
+    assert "item" not in str(tree.table.rows())
+
+
+def test_held_out_groups_are_counted_truly_and_sampled_afresh_in_a_period():
+    study = gw.Study(TABLE, "units", group="item", **IN_TIME)
+    assert study._case.validation.rows.size == 7 * 5 * 4
+    study = gw.Study(TABLE, "units", group="item", **FEW)
+    assert "of 4 item values" in study.splits().headline
+    assert "groups are only sampled" in study.splits().notes[0]
+
+
+def test_counts_in_a_sample_are_not_passed_off_as_the_tables():
+    table = TABLE.with_columns(units=pl.format("c{}", (pl.col("units") > 11).cast(pl.Int8)))
+    table[list(range(0, 12_000, 300)), "units"] = "rare"
+    study = gw.Study(table, "units", **FEW)
+    assert "in the sample, the units class rare" in str(study.findings().table.rows())
+    assert "cross-validation" not in study.score().headline
+    with pytest.raises(gw.InputError, match="sampled training rows include none"):
+        study.dependence("item", where="item > 9000")
+
+
 def test_too_many_levels_are_owned_up_to(monkeypatch):
     monkeypatch.setattr(sampling, "MOST_LEVELS", 4)
     assert (

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from glasswood.data.conditions import Condition
 from glasswood.data.encoding.options import several
 from glasswood.data.encoding.schema import Encoded, Schema
+from glasswood.data.rows import Rows
 from glasswood.data.splitting.splitter import Split
 from glasswood.data.target import Target
 from glasswood.errors import InputError
@@ -177,10 +178,12 @@ class Case:
     def pick(self, part: Part, most: int, fewest: int = 1) -> NDArray[np.int64]:
         """A sample of the numbers of the rows that meet the condition, ascending."""
         if self.condition is None:
-            return self.sample(part.rows.size, most)
-        rows = np.flatnonzero(self.condition.holds(self.columns(part), self.schema.formats))
+            return self.some_of(part.rows, most)
+        holds = self.condition.holds(self.columns(part), self.schema.formats)
+        rows = np.flatnonzero(holds & ~part.rows.is_witness)
         if len(rows) < fewest:
             kind = "validation" if part is self.validation else "training"
+            kind = f"sampled {kind}" if part.rows.size < part.rows.total else kind
             raise InputError(
                 f"The {part.rows.size:,} {kind} rows include {len(rows) or 'none'}"
                 f"{self.scope}. This needs at least {fewest}, so widen where."
@@ -195,6 +198,13 @@ class Case:
     def random(self) -> np.random.Generator:
         """A fresh stream, so that an answer does not depend on what was asked before it."""
         return np.random.default_rng(self.subject.seed)
+
+    def some_of(self, rows: Rows, most: int) -> NDArray[np.int64]:
+        """The numbers of a fair sample of them, ascending."""
+        if rows.portion is None:
+            return self.sample(rows.size, most)
+        fair = np.flatnonzero(~rows.is_witness)
+        return fair[self.sample(len(fair), most)]
 
     def sample(self, n_rows: int, most: int) -> NDArray[np.int64]:
         """At most `most` row numbers, ascending, at a cost that does not grow with `n_rows`."""

@@ -42,7 +42,7 @@ def compare(
     check_names("raw", raw, models)
     if outside:
         check_names("outside", outside.scores, [*models, *own_names(models).values()])
-    if windows is None and design.open_rows.size < SMALL_TABLE:
+    if windows is None and design.open_rows.total < SMALL_TABLE:
         windows = N_FOLDS if design.may_cross_validate else None
     caveat = Caveat(case)
     contest = hold_contest(map(caveat.watch, cases_for(case, design, windows)), models, raw)

@@ -60,7 +60,7 @@ def hold_contest(cases: Iterable[Case], models: dict[str, Any], raw: Collection[
 
 def predict(model: Any, case: Case, *, raw: bool) -> NDArray[np.float64]:
     rival, part = fit_rival(model, case.fitted, raw=raw), case.validation
-    chosen = case.sample(part.rows.size, MOST_JUDGED)
+    chosen = case.some_of(part.rows, MOST_JUDGED)
     if isinstance(rival, Rival) and rival.adapter is None:
         predicted = rival.predict_frame(part.frame[chosen])
     else:

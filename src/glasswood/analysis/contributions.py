@@ -72,7 +72,7 @@ def owners_of(schema: Schema) -> NDArray[np.int64]:
 
 def background_of(case: Case, count: int) -> NDArray[np.float64]:
     """Rows spread evenly over the predictions, so that their mean is near that of all."""
-    candidates = case.usual.features[case.sample(case.usual.rows.size, CANDIDATES)]
+    candidates = case.usual.features[case.some_of(case.usual.rows, CANDIDATES)]
     if len(candidates) <= count:
         return candidates
     predicted = case.predict(candidates)

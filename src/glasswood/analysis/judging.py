@@ -71,7 +71,7 @@ class Gap(NamedTuple):
 def judge(case: Case, models: Sequence[str] = (FOREST, MEAN, GROUP_MEAN)) -> dict[str, Judged]:
     """Each model's predictions for the same held-out rows. With no groups, theirs is the mean."""
     part = case.validation
-    chosen = case.sample(part.rows.size, MOST_JUDGED)
+    chosen = case.some_of(part.rows, MOST_JUDGED)
     features = part.features[chosen]
     first, *others = (case.subject.predictor(name).predict(features) for name in models)
     judged = Judged.of(part, chosen, first)

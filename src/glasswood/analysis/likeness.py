@@ -83,7 +83,7 @@ class Likeness:
 
     @classmethod
     def usual(cls, case: Case) -> Self:
-        return cls.of(case, case.sample(case.usual.rows.size, rows_for(case.schema)))
+        return cls.of(case, case.some_of(case.usual.rows, rows_for(case.schema)))
 
     def among(self, columns: Numbers) -> NDArray[np.float64]:
         found = self._between(columns, columns).astype(np.float64).round(DIGITS)

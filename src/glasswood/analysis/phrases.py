@@ -7,6 +7,7 @@ import numpy as np
 from glasswood.analysis.case import Case
 from glasswood.analysis.metrics import r_squared
 from glasswood.data.encoding.columns import DateColumn
+from glasswood.data.rows import Rows
 from glasswood.data.target import Target
 from glasswood.errors import listing
 from glasswood.forest.line import Line
@@ -54,3 +55,8 @@ def slope_in_words(case: Case, name: str, line: Line) -> str:
     if target.is_log:
         size = f"{rounded(abs(100 * np.expm1(min(change, 100))))}%"
     return f"{target.name} {'rises' if change > 0 else 'falls'} by {size} {step}"
+
+
+def in_a_sample(rows: Rows) -> str:
+    """Follows a count that is not of the whole table."""
+    return " in the sample" if rows.portion else ""

@@ -37,12 +37,12 @@ def score(case: Case, design: Design, scoring: Any) -> Scores:
         *verdicts.on_the_split(case, design, sets),
     ]
     rows, caveat = design.open_rows, Caveat(case)
-    is_small = rows.size < SMALL_TABLE and design.may_cross_validate
+    is_small = rows.total < SMALL_TABLE and design.may_cross_validate
     if is_small and (folds := list(design.repeats(rows, N_FOLDS))):
         held_out = pool([judge(caveat.watch(Case.of(case.learner, fold))) for fold in folds])
         lead, where = "cross-validation", f"In {len(folds)}-fold cross-validation"
         notes.append(
-            f"With only {rows.size:,} rows, cross-validation holds them out in turn, and "
+            f"With only {rows.total:,} rows, cross-validation holds them out in turn, and "
             "is the score to go by."
         )
     notes.append(
@@ -68,7 +68,7 @@ def score_adopted(case: AdoptedCase, scoring: Any) -> Scores:
 
 
 def on_training_rows(case: Case) -> dict[str, Judged]:
-    seen = case.sample(case.training.rows.size, MOST_TRAINING_ROWS)
+    seen = case.some_of(case.training.rows, MOST_TRAINING_ROWS)
     predicted = {"training": case.predict(case.training.features[seen])}
     if case.subject.bags is not None:
         predicted["out-of-bag"] = case.predict_out_of_bag(seen)
@@ -76,10 +76,10 @@ def on_training_rows(case: Case) -> dict[str, Judged]:
 
 
 def on_sampling(case: Case, sets: dict[str, Judged]) -> list[str]:
-    if case.training.rows.size <= MOST_TRAINING_ROWS:
+    if (n_used := len(sets["training"].actual)) == case.training.rows.total:
         return []
     which = "Training and out-of-bag" if "out-of-bag" in sets else "Training"
-    return [f"{which} scores use {MOST_TRAINING_ROWS:,} rows drawn at random."]
+    return [f"{which} scores use {n_used:,} rows drawn at random."]
 
 
 def score_sealed(case: Case, design: Design, scoring: Any) -> Scores:

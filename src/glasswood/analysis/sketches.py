@@ -40,10 +40,10 @@ def lightened(case: Case, design: Design | None) -> Case:
     if design is None or case.training.rows.size <= MANY_ROWS:
         return case
     fitted, rows = case.fitted, case.validation.rows
-    sample = fitted.encode(rows.take(case.sample(rows.size, ROWS_DOUBTED)))
+    sample = fitted.encode(rows.take(case.some_of(rows, ROWS_DOUBTED)))
     calibration = calibrate(fitted, design, n_estimators=min(TREES, case.forest.n_trees))
     model = replace(fitted.model(FOREST), calibration=calibration)
-    words = f"a sample of {case.held_out}" if sample.rows.size < rows.size else case.held_out
+    words = f"a sample of {case.held_out}" if sample.rows.size < rows.total else case.held_out
     return Lightened(fitted, sample, words, model=model)
 
 
@@ -71,7 +71,7 @@ def small_case(case: Case, most: int, split: Split) -> Case:
         "max_samples": None,
     }
     if is_thinned(case, most):
-        training, validation = (rows.take(case.sample(rows.size, most)) for rows in split[:2])
+        training, validation = (rows.take(case.some_of(rows, most)) for rows in split[:2])
         split = Split(training, validation, split.description)
     learner = replace(case.learner, forest=case.learner.forest | settings)
     return Case.of(replace(learner, history=None) if is_thinned(case, most) else learner, split)

@@ -25,9 +25,8 @@ def splits(design: Design, target: Target) -> Splits:
         notes.append("The test rows stay sealed, and their target is not shown, until unseal().")
     seen = [training, validation] if design.is_users else [design.open_rows]
     if n_unused := sum(rows.total for rows in seen) - training.total - validation.total:
-        notes.append(
-            f"To keep periods and groups apart, {counted(n_unused, 'row')} went to neither side."
-        )
+        why = "To keep periods and groups apart" if clock else "As held-out groups are only sampled"
+        notes.append(f"{why}, {counted(n_unused, 'row')} went to neither side.")
     rows = [
         {"set": name, **(bounds(clock, part) if clock else {}), "rows": part.total}
         for name, part in sets.items()
@@ -51,6 +50,7 @@ def bounds(clock: Clock, rows: Rows) -> dict[str, Any]:
 
 def over_time(target: Target, clock: Clock, parts: list[Rows]) -> Trace:
     """The target's mean in each period, or in runs of them where there are too many to draw."""
+    parts = [rows.without_witnesses() for rows in parts]
     ticks = np.concatenate([rows.ticks for rows in parts if rows.ticks is not None])
     outcomes = np.concatenate([rows.targets for rows in parts])
     label = f"Average {target.name}"

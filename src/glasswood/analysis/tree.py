@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from glasswood.analysis.case import Case
 from glasswood.analysis.nodes import Sample, describe
-from glasswood.analysis.phrases import on_the_remainder, score_in_words
+from glasswood.analysis.phrases import in_a_sample, on_the_remainder, score_in_words
 from glasswood.data.encoding.columns import DateColumn
 from glasswood.data.encoding.expansion import count_unordered_levels
 from glasswood.data.encoding.measures import MOST_LEVELS, number_columns
@@ -33,7 +33,8 @@ INHERITED = "criterion", "n_jobs", "random_state"
 
 
 def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -> Tree:
-    learner, n_rows = case.learner, len(case.training.targets)
+    training, left_out = made_readable(case, check_count("most_levels", most_levels))
+    learner, n_rows = case.learner, training.rows.size
     if min_rows is None:
         min_rows = min(max(1, int(LEAF_SHARE * n_rows)), LARGEST_LEAF)
     settings = {name: learner.forest[name] for name in INHERITED if name in learner.forest}
@@ -42,12 +43,12 @@ def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -
         "max_depth": check_depth(depth),
         "min_samples_leaf": check_count("min_rows", min_rows),
     }
-    training, left_out = made_readable(case, check_count("most_levels", most_levels))
     learner = replace(learner, forest=settings, trend=())
     tree = replace(case.fitted, learner=learner, training=training).forest
+    which = "a sample of" if case.training.rows.portion else "the"
     notes = [
-        f"This tree is not one of the forest's. It was fitted on the {n_rows:,} training rows, and "
-        f"has {score_in_words(tree, case.validation)} on the validation rows."
+        f"This tree is not one of the forest's. It was fitted on {which} {n_rows:,} training rows, "
+        f"and has {score_in_words(tree, case.validation)} on the validation rows."
     ]
     if left_out:
         notes.append(
@@ -60,6 +61,9 @@ def small_tree(case: Case, depth: int, min_rows: int | None, most_levels: int) -
 def made_readable(case: Case, most_levels: int) -> tuple[Part, list[str]]:
     """The training rows less the features that make poor rules, and the columns lost that way."""
     schema, training = case.schema, case.training
+    if training.rows.portion:  # from which the tree would draw rows with every feature
+        rows = training.rows.without_witnesses()
+        training = Part(rows, *case.fitted.featuriser.encode(rows.frame))
     names = many_levelled(schema, most_levels)
     if len(names) == len(schema.columns):
         names = []
@@ -95,7 +99,8 @@ def blank_echoes(parts: NDArray[np.float64]) -> None:
 def forest_tree(case: Case, depth: int, member: int) -> Tree:
     n_trees = case.forest.n_trees
     which = f"tree {member} of the {case.noun}'s {n_trees:,}" if n_trees > 1 else f"the {case.noun}"
-    note = f"This is the top of {which}. The figures are those of all the {case.usual_kind} rows."
+    rows = f"all the {case.usual_kind} rows{in_a_sample(case.usual.rows)}"
+    note = f"This is the top of {which}. The figures are those of {rows}."
     return describe(
         case.forest, member, check_depth(depth), Sample.of(case), note, *on_the_remainder(case)
     )

@@ -90,7 +90,7 @@ def verdict(race: Race, best: Candidate, error: float, label: str, *, is_real: b
 
 
 def notes(case: Case, race: Race, method: str, n_rows: int, margin: float) -> list[str]:
-    said, n_training = [], case.training.rows.size
+    said, rows = [], case.training.rows
     shared = case.time if method != BACK_TEST else None
     if method == OUT_OF_BAG and case.fitted.bags.groups is None:
         shared = shared or case.learner.data.group
@@ -104,11 +104,11 @@ def notes(case: Case, race: Race, method: str, n_rows: int, margin: float) -> li
             "One window cannot show whether a gain lasts from period to period. A shorter horizon "
             "leaves room for more."
         )
-    if n_rows < n_training:
+    if n_rows < rows.total:
         said.append(
-            f"To keep to the time, only {n_rows:,} of the {n_training:,} training rows were used. "
+            f"To keep to the time, only {n_rows:,} of the {rows.total:,} training rows were used. "
             "The best settings for all of them may differ, so .best changes only for a gain that "
-            "is more than chance. Allow more seconds."
+            f"is more than chance.{' Allow more seconds.' * (n_rows < rows.size)}"
         )
     return [
         *said,

@@ -113,7 +113,7 @@ def on_own_decisions(case: AdoptedCase) -> list[str]:
     own, classes = case.adopted.model(FOREST).predictor, case.target.classes
     if classes is None or not isinstance(own, Foreign):
         return []
-    rows = case.sample(case.validation.rows.size, MOST_JUDGED)
+    rows = case.some_of(case.validation.rows, MOST_JUDGED)
     features, labels = case.validation.features[rows], classes.to_numpy()
     named = own.decide(features)
     if not (n_others := np.count_nonzero(named != labels[own.predict(features).argmax(axis=1)])):
@@ -195,9 +195,10 @@ def on_copies(case: Case, name: str) -> list[str]:
     by_chance = sizes[sizes > 1].sum() / sizes.sum()
     if is_copy.mean() <= by_chance + max(MANY_COPIES, MARGIN * np.sqrt(by_chance / len(is_copy))):
         return []
+    shared = "at least " * bool(case.training.rows.portion) + counted(int(is_copy.sum()), "row")
     return [
-        f"The {name} table shares {counted(int(is_copy.sum()), 'row')} with the training table, "
-        "which flatters the scores. Take them out of one or the other."
+        f"The {name} table shares {shared} with the training table, which flatters the scores. "
+        "Take them out of one or the other."
     ]
 
 

@@ -12,14 +12,14 @@ from glasswood.data.clock import Clock, if_dates
 from glasswood.data.encoding.kinds import Kind
 from glasswood.data.encoding.options import EncodeOptions
 from glasswood.data.gate import Blanks, Gate
-from glasswood.data.intake import Intake, find_landmarks
-from glasswood.data.joining.fitting import fit_joins
+from glasswood.data.intake import Intake
+from glasswood.data.main_table import MainTable
 from glasswood.data.reading.dates import may_be_days
-from glasswood.data.reading.formats import Format, format_of, is_text
-from glasswood.data.roles import Roles, check_roles
+from glasswood.data.reading.formats import Format, is_text
+from glasswood.data.roles import Roles
 from glasswood.data.rows import Rows
 from glasswood.data.streaming.portion import Portion
-from glasswood.data.streaming.sampling import held_rows, roll_call, with_every_class
+from glasswood.data.streaming.sampling import held_rows, roll_call
 from glasswood.data.streaming.scale import Scale
 from glasswood.data.streaming.sieve import Sieve
 from glasswood.data.streaming.spool import Spool
@@ -59,72 +59,32 @@ def assemble(
     recent: Any,
     seed: int,
 ) -> Dataset:
-    """For a table that is streamed, a specimen stands in until it is time to take the rows."""
-    reading, (main, names) = reader.options, reader.open(source)
-    roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)
-    unread = set() if join is not None else encoding.unread - set(roles.names)
-    labels = roles.target if roles.task == "classification" else None
-    (frame, notes, formats), spool = reader.load(main, unread, labels)
-    del main  # its text can be far larger than the typed table
-    if spool and roles.target in formats:
-        frame = with_every_class(frame, spool, roles.target, bool(labels))
-    if roles.target in formats and (classes := numbered_classes(frame[roles.target])) is not None:
-        frame, formats[roles.target] = frame.with_columns(classes), format_of(classes)
-        roles = roles._replace(task=roles.task or "classification")
-        spool = spool and spool.retyped(frame.schema)
-    later, landmarks = reading.for_other_files(), find_landmarks({*formats, *unread}, roles.target)
-    joins, frame, news = fit_joins(frame, join, target=roles.target, time=roles.time, options=later)
-    intake, formats = Intake(formats, joins, later, landmarks), formats | joins.formats
-    if joins.links:
-        names = frame.columns
-        roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)
-    check_roles(frame, roles, encoding)
-
-    news = [f"In a sample: {note}" if spool and "matched" in note else note for note in news]
-    frames, remarks = {"": frame}, {"": notes + news}
-    alike = replace(later, encoding=reading.encoding)  # they have no option of their own for it
+    main = MainTable.read(source, reader, roles, encoding, join)
+    roles, formats = main.roles, main.formats
+    frames, notes, remarks = {"": main.frame}, list(main.notes), {}
+    # The other tables have no option of their own for the encoding.
+    alike = replace(main.intake.options, encoding=reader.options.encoding)
     for name, table in others.items():
         with about(name):
-            frames[name], remarks[name] = intake.read(table, frame.columns, alike)
-    blanks = Blanks(roles.names, formats, encoding)
+            frames[name], remarks[name] = main.intake.read(table, main.frame.columns, alike)
+    blanks = Blanks(roles.names, formats, main.encoding)
     frames = {name: blanks.as_gaps(table) for name, table in frames.items()}
-    target = fit_target(frames, roles, remarks[""])
-    clock = None
-    if roles.time is not None:
-        clock = fit_clock(frames[""][roles.time], needs_hours, remarks[""])
-    gate, rows, own_frame = Gate(target, clock, roles.group, blanks), {}, frames.pop("")
-    if spool:
-        codes = [*encoding.categories, *encoding.order]
-        rows[""] = streamed_rows(spool, Sieve(gate, joins), recent, codes, seed, remarks[""])
-    else:
-        rows[""] = recent_rows(gate.usable_rows(own_frame, remarks[""]), clock, recent, remarks[""])
+    target = fit_target(frames, roles, notes)
+    clock = None if roles.time is None else fit_clock(frames[""][roles.time], needs_hours, notes)
+    gate = Gate(target, clock, roles.group, blanks)
+    own, rows = own_rows(main._replace(frame=frames.pop("")), gate, recent, seed, notes), {}
     for name, table in frames.items():
         with about(name):
             rows[name] = gate.usable_rows(table, remarks[name])
-    if rows[""].size < FEWEST_ROWS:
-        raise InputError(
-            f"The table has {counted(rows[''].size, 'row')} that can be used. Fitting and testing "
-            f"a model takes at least {FEWEST_ROWS}."
-        )
+        notes += [f"In the {name} table: {note}" for note in remarks[name]]
 
-    encoding = encoding.without([roles.target, *unread])
+    encoding = main.encoding.without([roles.target, *main.unread])
     if roles.group is not None:  # its values are all new in the rows that judge the model
         encoding = replace(encoding, drop=[*encoding.drop, roles.group])
-    notes = remarks.pop("")
-    notes += [f"In the {name} table: {note}" for name in remarks for note in remarks[name]]
-    own, spelt = rows.pop(""), Speller([*names, *encoding.derive])
+    spelt, intake = Speller([*main.names, *encoding.derive]), main.intake
     return Dataset(
         own, rows, intake, formats, encoding, target, clock, roles.group, notes, spelt, reader.scale
     )
-
-
-def numbered_classes(values: pl.Series) -> pl.Series | None:
-    """A pandas category of 0 and 1 arrives as text, but predictions should be 0 and 1 again."""
-    if not isinstance(values.dtype, pl.Categorical | pl.Enum):
-        return None
-    text = values.cast(pl.String)
-    numbers = text.cast(pl.Int64, strict=False)
-    return numbers if numbers.cast(pl.String).equals(text) else None
 
 
 @contextmanager
@@ -168,6 +128,23 @@ def fit_clock(times: pl.Series, needs_hours: bool, notes: list[str]) -> Clock:
     return Clock.fit(times, needs_hours=needs_hours)
 
 
+def own_rows(main: MainTable, gate: Gate, recent: Any, seed: int, notes: list[str]) -> Rows:
+    if main.spool:
+        joins, encoding = main.intake.joins, main.encoding
+        portion = recent_portion(main.spool, Sieve(gate, joins), recent, seed, notes)
+        groups = [] if gate.group is None else [gate.group]
+        codes = [*encoding.categories, *encoding.order, *joins.needs, *groups]
+        rows = held_rows(portion, codes, notes)
+    else:
+        rows = recent_rows(gate.usable_rows(main.frame, notes), gate.clock, recent, notes)
+    if rows.size < FEWEST_ROWS:
+        raise InputError(
+            f"The table has {counted(rows.size, 'row')} that can be used. Fitting and testing "
+            f"a model takes at least {FEWEST_ROWS}."
+        )
+    return rows
+
+
 def recent_rows(rows: Rows, clock: Clock | None, recent: Any, notes: list[str]) -> Rows:
     if recent is None or clock is None or rows.ticks is None:
         return rows
@@ -177,9 +154,7 @@ def recent_rows(rows: Rows, clock: Clock | None, recent: Any, notes: list[str]) 
     return kept
 
 
-def streamed_rows(
-    spool: Spool, sieve: Sieve, recent: Any, codes: list[str], seed: int, notes: list[str]
-) -> Rows:
+def recent_portion(spool: Spool, sieve: Sieve, recent: Any, seed: int, notes: list[str]) -> Portion:
     spool, news = roll_call(spool, sieve)
     notes += news
     whole = portion = Portion(spool, sieve, seed)
@@ -187,7 +162,7 @@ def streamed_rows(
         after = start_of(recent, clock, max(block.last for block in spool.blocks))
         portion = whole.between(after, np.inf)
         notes += on_recent(clock, after, whole.size - portion.size)
-    return held_rows(portion, [*codes, *sieve.joins.needs], notes)
+    return portion
 
 
 def start_of(recent: Any, clock: Clock, last: float) -> float:

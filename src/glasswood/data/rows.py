@@ -32,6 +32,13 @@ class Rows(NamedTuple):
         return self.portion.size if self.portion else self.size
 
     @property
+    def is_witness(self) -> NDArray[np.bool_]:
+        """Whether each is in a sample for what it shows. Such rows would bias any figure."""
+        if self.portion is None or self.places is None:
+            return np.zeros(self.size, np.bool_)
+        return np.isin(self.places, self.portion.witnesses)
+
+    @property
     def clusters(self) -> NDArray[np.int64]:
         """Numbers shared by rows whose errors go together: those of one group, or of one date."""
         if (shared := self.ticks if self.groups is None else self.groups) is not None:
@@ -48,3 +55,6 @@ class Rows(NamedTuple):
 
     def where(self, is_wanted: NDArray[np.bool_]) -> Self:
         return self.take(np.flatnonzero(is_wanted))
+
+    def without_witnesses(self) -> Self:
+        return self.where(~self.is_witness) if self.portion else self

@@ -64,7 +64,7 @@ def tried(case: Case, name: str, allowed: Any) -> list[Move]:
     """The user's values, or else some that really occur."""
     if allowed is not None:
         return moves_for(case, name, allowed)
-    surveyed = case.sample(case.usual.rows.size, MOST_ROWS)
+    surveyed = case.some_of(case.usual.rows, MOST_ROWS)
     dial = dial_for(case, check_lever(case, name), surveyed, POINTS)
     values = dial.values[dial.scale]  # neither missing nor a placeholder
     if values.dtype.is_float() and dial.spacing == "to scale":

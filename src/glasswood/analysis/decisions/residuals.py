@@ -52,7 +52,7 @@ def single_days(case: Case) -> list[int]:
 @remembered
 def validation_rows(case: Case) -> Unseen:
     rows, _, features, _ = case.validation
-    some = case.sample(rows.size, room_for(case))
+    some = case.some_of(rows, room_for(case))
     rows, features = rows.take(some), features[some]
     return Unseen(features, rows.targets, case.predict(features), rows.clusters)
 
@@ -63,7 +63,7 @@ def unseen_rows(case: Case) -> Unseen:
     if not case.has_training:
         return validation_rows(case)
     rows, _, features, _ = case.training
-    some = case.sample(rows.size, room_for(case))
+    some = case.some_of(rows, room_for(case))
     predicted = case.predict_out_of_bag(some)
     is_known = ~np.isnan(predicted[:, 0])
     if 2 * is_known.sum() <= min(len(some), 2 * case.validation.rows.size):

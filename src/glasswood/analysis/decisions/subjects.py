@@ -38,7 +38,7 @@ class Subjects:
             source = (
                 f"sampled from the table's {table.total:,}" if table.portion else "of the table"
             )
-            found = cls.among(case, fitted.encode(table), source)
+            found = cls.among(case, fitted.encode(table.without_witnesses()), source)
         else:
             found = cls.among(case, case.validation, "held out for validation")
         if case.condition is None:

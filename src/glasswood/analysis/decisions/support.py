@@ -76,7 +76,7 @@ class Support:
     def __init__(self, simulation: Simulation, levers: Collection[str]) -> None:
         case, self.simulation = simulation.case, simulation
         self.seen = {name: Seen.of(case, name) for name in levers}
-        sample = case.sample(case.usual.rows.size, room_for(case, MOST_ROWS))
+        sample = case.some_of(case.usual.rows, room_for(case, MOST_ROWS))
         bins = {name: it.bins(codes_of(case, name, sample)) for name, it in self.seen.items()}
         context = case.usual.features[sample]
         context[:, single_days(case)] = 0

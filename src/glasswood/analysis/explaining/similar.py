@@ -41,7 +41,9 @@ def similar(case: Case, X: Any, k: int) -> Neighbours:
             f"{k:,} neighbours for each of {asked.words} make {len(asked.rows) * k:,} pairs, and "
             f"the limit for this table is {most:,}. Give fewer rows at a time, or a lower k."
         )
-    features = training.features[candidates] if case.condition else training.features
+    features = training.features
+    if len(candidates) < len(features):
+        features = features[candidates]
     rows, found, n_trees = matches(probe, asked, features, k)
     if not len(neighbours := candidates[found]):
         remedy = "Widen where" if case.condition else "Check the table in train="
@@ -56,7 +58,7 @@ def similar(case: Case, X: Any, k: int) -> Neighbours:
     return Neighbours(
         table=table,
         headline=headline(case, asked, table),
-        notes=(*asked.notes, *notes_on(asked, len(table), k), *on_the_remainder(case)),
+        notes=(*asked.notes, *notes_on(case, asked, len(table), k), *on_the_remainder(case)),
         data=pl.DataFrame(own | {actual.name: actual}),
         target=case.target.name,
     )
@@ -76,7 +78,7 @@ def matches(probe: ForestProbe, asked: Asked, training: NDArray[np.float64], k: 
 
 def column_lists(case: Case, differs: NDArray[np.bool_]) -> dict[str, pl.Series]:
     """The columns that contribute most come first, or ids would head every list."""
-    sample = case.training.features[case.sample(case.training.rows.size, ROWS_TO_WEIGH_BY)]
+    sample = case.training.features[case.some_of(case.training.rows, ROWS_TO_WEIGH_BY)]
     weights = np.abs(Attribution.choose(case).of(sample).values).sum(axis=(0, 2))
     order, names = np.argsort(-weights, kind="stable"), case.schema.names
     pairs, columns = np.indices(differs.shape, np.uint32).reshape(2, -1)
@@ -109,11 +111,13 @@ def headline(case: Case, asked: Asked, table: pl.DataFrame) -> str:
     )
 
 
-def notes_on(asked: Asked, n_pairs: int, k: int) -> list[str]:
+def notes_on(case: Case, asked: Asked, n_pairs: int, k: int) -> list[str]:
     notes = [
         "Rows are numbered from 0: row within X, and training_row within the table that the model "
         "was fitted on. All of their values are in .data."
     ]
+    if (rows := case.training.rows).portion:
+        notes.append(f"Only a sample of the {rows.total:,} training rows was searched.")
     if n_pairs < k * len(asked.rows):
         notes.append(f"Some rows have fewer than {k:,} neighbours, since no more share a leaf.")
     if n_pairs > MOST_SHOWN:

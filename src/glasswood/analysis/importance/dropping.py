@@ -20,7 +20,7 @@ SPARES = 4
 
 def by_dropping(case: Case, subjects: Sequence[Subject], sample: Sample, repeats: int) -> Estimates:
     """Refits are set against several that have every column, which show what a seed alone does."""
-    rows, features = case.sample(case.training.rows.size, MOST_ROWS), sample.features
+    rows, features = case.some_of(case.training.rows, MOST_ROWS), sample.features
     yardstick, seeds = Yardstick.of(case.target, sample.targets), seeds_for(case, repeats + SPARES)
 
     def squares(without: Sequence[str], seed: int) -> Floats:

@@ -20,7 +20,7 @@ FIRST_WORD = re.compile(r"[^\W\d_]*")
 
 def one_hot_sets(case: Case) -> list[tuple[str, tuple[str, ...]]]:
     """A name for each set, and its columns."""
-    found, features = [], case.usual.features[case.sample(case.usual.rows.size, ROWS)]
+    found, features = [], case.usual.features[case.some_of(case.usual.rows, ROWS)]
     for run in exclusive_runs(case.schema, features):
         counts, names = np.array(list(run.values())), tuple(run)
         if (counts.sum() ** 2 - counts @ counts) / (2 * len(features)) >= FEWEST_MISSED:

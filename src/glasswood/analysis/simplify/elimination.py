@@ -86,7 +86,7 @@ class Elimination:
             return
         for name in self._droppable()[:MOST_PREDICTED]:
             case = self.present.case
-            rows, number = case.sample(case.usual.rows.size, ROWS), case.schema.names.index(name)
+            rows, number = case.some_of(case.usual.rows, ROWS), case.schema.names.index(name)
             (found,) = predictability(case, rows, Likeness.usual(case), [number])
             if (found.share or 0) >= WELL_PREDICTED:
                 self._attempt(DERIVABLE, [name])

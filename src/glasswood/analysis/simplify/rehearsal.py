@@ -39,5 +39,5 @@ def fewest_columns(case: Case, design: Design, protected: Collection[str], toler
 
 
 def strongest(case: Case, count: int) -> list[str]:
-    rows = case.sample(case.training.rows.size, MOST_CHECKED)
+    rows = case.some_of(case.training.rows, MOST_CHECKED)
     return Cast([Check(case, rows, is_out_of_bag=True)]).weakest_first[-count:]

@@ -38,12 +38,12 @@ def errors_of(case: Case) -> Errors:
     """The same figures as `score` gives."""
     sets, unseen = on_training_rows(case), None
     if OUT_OF_BAG in sets and len(sets[OUT_OF_BAG].actual) >= FEWEST_UNSEEN:
-        rows = case.sample(case.training.rows.size, MOST_TRAINING_ROWS)
+        rows = case.some_of(case.training.rows, MOST_TRAINING_ROWS)
         unseen = Unseen(OUT_OF_BAG, sets[OUT_OF_BAG], rows, case.probe.predictor)
     else:
         with suppress(ValueError):  # another's model may not fit again, or not on these rows
             unseen = held_back(case)
-    rows = case.sample(case.validation.rows.size, MOST_JUDGED)
+    rows = case.some_of(case.validation.rows, MOST_JUDGED)
     return Errors(sets["training"], unseen, judge(case, [FOREST])[FOREST], rows)
 
 

@@ -44,7 +44,7 @@ class Suspect(NamedTuple):
 def findings(case: Case) -> list[Finding]:
     if case.target.classes is not None:
         return []
-    rows = case.sample(case.validation.rows.size, MOST_JUDGED)
+    rows = case.some_of(case.validation.rows, MOST_JUDGED)
     features, actual = case.validation.features[rows], case.validation.targets[rows]
     if not (suspects := suspects_in(case, features)):
         return []

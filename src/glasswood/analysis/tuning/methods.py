@@ -69,7 +69,7 @@ def thinned(case: Case, rows: Rows, most: int) -> Rows:
     if rows.size <= most:
         return rows
     is_kept = np.zeros(rows.size, np.bool_)
-    is_kept[case.sample(rows.size, most)] = True
+    is_kept[case.some_of(rows, most)] = True
     return rows.where(is_kept)
 
 
@@ -79,7 +79,7 @@ def benches_for(case: Case, design: Design, rows: Rows, method: str, n_splits: i
     if method == OUT_OF_BAG:
         is_same = rows is case.training.rows and not rows.portion
         fitted = case.fitted if is_same else learner.fit(rows)
-        return [Bench.out_of_bag(fitted, case.sample(rows.size, most))]
+        return [Bench.out_of_bag(fitted, case.some_of(rows, most))]
     folds = design.splitter.folds(rows, n_splits)
     splits = design.repeats(rows, n_splits) if method == BACK_TEST else folds
     benches = [

@@ -43,13 +43,13 @@ class Splitter:
         is_held_out = hold_out(strata, share, self._random())
         if not is_held_out.any() and self.group:  # each group has a class of its own
             is_held_out = hold_out(np.zeros(len(strata)), share, self._random())
-        return self._parted(rows, is_held_out[units], int(is_held_out.sum()))
+        return self._parted(rows, is_held_out[units])
 
     def folds(self, rows: Rows, n_folds: int) -> Iterator[Split]:
         units, strata = self._units(rows)
         folds = deal_folds(strata, n_folds, self._random())
         for fold in range(min(n_folds, len(strata))):
-            yield self._parted(rows, folds[units] == fold, int((folds == fold).sum()))
+            yield self._parted(rows, folds[units] == fold)
 
     def latest(self, rows: Rows, span: Span) -> Split:
         assert self.clock is not None
@@ -118,16 +118,15 @@ class Splitter:
                 )
         return units, rows.targets[firsts] if self.has_classes else np.zeros(len(firsts))
 
-    def _parted(self, rows: Rows, is_held_out: NDArray[np.bool_], n_units: int) -> Split:
-        if rows.portion and rows.places is not None and not self.group:
-            # Witnesses are not in the sample by chance, so they cannot judge.
-            is_held_out &= ~np.isin(rows.places, rows.portion.witnesses)
+    def _parted(self, rows: Rows, is_held_out: NDArray[np.bool_]) -> Split:
+        if not self.group:
+            is_held_out &= ~rows.is_witness
         training, validation = rows.where(~is_held_out), rows.where(is_held_out)
         if rows.portion:
             training, validation = rows.portion.parted(training, validation)
         held = counted(validation.size, "row")
-        if self.group:
-            held += f" of {counted(n_units, f'{self.group} value')}"
+        if validation.groups is not None:
+            held += f" of {counted(len(np.unique(validation.groups)), f'{self.group} value')}"
         return Split(training, validation, f"{held} held out at random")
 
     def _random(self) -> np.random.Generator:

@@ -6,7 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -94,8 +94,11 @@ class Cluster:
 
     def _outcome(self, answer: Any, *kept: Kept) -> tuple[list[Kept], Any]:
         while True:
-            with suppress(TimeoutError):
+            try:
                 return list(kept), answer.result(timeout=CONNECTING)
+            except TimeoutError:
+                if answer.status == "error":  # the task's own, as from a slow store
+                    raise
             self._await_workers()
 
     def _await_workers(self) -> None:

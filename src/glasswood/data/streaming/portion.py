@@ -88,18 +88,19 @@ class Portion:
 
         That is every row before the `window`, if there is one, and of no group that is held out.
         """
-        rest, group = self, self.sieve.gate.group
-        if group is not None:
+        places = validation.places
+        assert places is not None
+        rest, judging = self, Portion(self.table, self.sieve, self.seed)  # with no witnesses
+        if (group := self.sieve.gate.group) is not None:
             held_out = group_keys(validation.frame[group]).drop_nulls().unique()
-            rest = rest.passing((group, partial(are_outside, held_out)))
+            rest = self.passing((group, partial(on_side, held_out, False)))
+            judging = judging.passing((group, partial(on_side, held_out, True)))
         if window:
             rest = rest.between(-np.inf, window[0])
-        elif validation.places is not None:
-            rest = rest._with(barred=np.union1d(self.sieve.barred, validation.places))
-        if window and group is None:
-            validation = self.between(*window).rows(VALIDATION_ROWS)
-        elif validation.places is not None:
-            validation = validation.where(~np.isin(validation.places, self.witnesses))
+            validation = judging.between(*window).rows(VALIDATION_ROWS)
+        else:
+            rest = rest._with(barred=np.union1d(self.sieve.barred, places))
+            validation = validation.where(~np.isin(places, self.witnesses))
         return training._replace(portion=rest), validation
 
     def _with(self, **terms: Any) -> Self:
@@ -119,5 +120,6 @@ def drawn_from(draws: Draws, starts: dict[int, int], members: Members) -> pl.Dat
     return members.among(draws.between(start, start + members.size)).whole()
 
 
-def are_outside(keys: pl.Series, groups: pl.Series) -> pl.Series:
-    return ~group_keys(groups).is_in(keys.implode()).fill_null(False)
+def on_side(keys: pl.Series, is_held_out: bool, groups: pl.Series) -> pl.Series:
+    """Whether each row may be on this side. One with no group may be on either."""
+    return (group_keys(groups).is_in(keys.implode()) == is_held_out).fill_null(True)

@@ -71,23 +71,22 @@ def held_rows(portion: Portion, codes: Collection[str], notes: list[str]) -> Row
     schema, target = portion.table.schema, portion.sieve.gate.target
     texts = [name for name, dtype in schema.items() if is_text(pl.Series(dtype=dtype))]
     listed = {*texts, *codes, TICK, *([] if target.classes is None else [target.name])}
-    samples, witnesses, crowded = [], pl.DataFrame(), set[str]()
-    question = partial(sampled_and_witnessed, portion.sampler(n_held // 2), listed)
+    most = min(MOST_LEVELS, n_held // 2)  # or witnesses would outgrow a wide table's sample
+    samples, heap, crowded = [], [], set[str]()
+    question = partial(sampled_and_witnessed, portion.sampler(n_held // 2), listed, most)
     for sample, found, too_many in portion.ask(question, "Sampling"):
         samples.append(sample)
-        witnesses, crowded = (
-            witnesses.vstack(found) if witnesses.width else found,
-            crowded | too_many,
-        )
-        if len(witnesses) > n_held // 10 or len(samples) == len(portion.counts):
-            numbers, too_many = witnesses_among(witnesses, listed - crowded)
-            witnesses, crowded = witnesses[numbers], crowded | too_many
-    witnesses = witnesses[witnesses_among(witnesses, listed - crowded)[0]].drop(TICK, strict=False)
-    if named := [name for name in texts if name in crowded]:
+        heap.append(found)
+        crowded |= too_many
+        if sum(map(len, heap[1:])) > n_held // 10 or len(samples) == len(portion.counts):
+            numbers, too_many = witnesses_among(found := pl.concat(heap), listed - crowded, most)
+            heap, crowded = [found[numbers]], crowded | too_many
+    if named := [name for name in texts if name in crowded - {portion.sieve.gate.group}]:
         notes.append(
-            f"With over {MOST_LEVELS:,} levels of {listing(named)}, those that the sample lacks "
+            f"With over {most:,} levels of {listing(named)}, those that the sample lacks "
             "count as missing."
         )
+    witnesses = heap[0].drop(TICK, strict=False)
     sample = pl.concat(samples)
     witnesses = witnesses.filter(~witnesses[PLACE].is_in(sample[PLACE].implode()))
     rows = portion.sieve.as_rows(pl.concat([sample, witnesses]).sort(PLACE))
@@ -95,20 +94,22 @@ def held_rows(portion: Portion, codes: Collection[str], notes: list[str]) -> Row
 
 
 def sampled_and_witnessed(
-    sampler: Callable[[Members], pl.DataFrame], listed: set[str], members: Members
+    sampler: Callable[[Members], pl.DataFrame], listed: set[str], most: int, members: Members
 ) -> tuple[pl.DataFrame, pl.DataFrame, set[str]]:
     members = members._replace(block=(block := members.block.in_memory()))
     frame = block.stored(block.schema, members.rows)
     if members.sieve.gate.clock:
         frame = frame.with_columns(pl.Series(TICK, members.ticks()))
-    rows, crowded = witnesses_among(frame, listed)
+    rows, crowded = witnesses_among(frame, listed, most)
     found = widened(frame[rows], block.schema)
     places = pl.Series(PLACE, members.among(rows).places())
     return sampler(members), found.with_columns(places), crowded
 
 
-def witnesses_among(frame: pl.DataFrame, listed: set[str]) -> tuple[NDArray[np.int64], set[str]]:
-    """Their numbers, ascending; and the listed columns that have too many levels for it."""
+def witnesses_among(
+    frame: pl.DataFrame, listed: set[str], most: int
+) -> tuple[NDArray[np.int64], set[str]]:
+    """Their numbers, ascending; and the listed columns that have over `most` levels."""
     order = None
     if TICK in frame.columns and not frame[TICK].is_sorted():
         order = frame.select(pl.arg_sort_by(TICK, maintain_order=True)).to_series().to_numpy()
@@ -118,7 +119,7 @@ def witnesses_among(frame: pl.DataFrame, listed: set[str]) -> tuple[NDArray[np.i
     for column in frame.drop(PLACE, strict=False):
         if column.name in listed:
             firsts = column.arg_unique()
-            if len(firsts) <= MOST_LEVELS:
+            if len(firsts) <= most:
                 found += firsts.to_list()
                 continue
             crowded.add(column.name)

@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.schema import Schema
+from glasswood.data.gate import group_keys
 from glasswood.data.rows import Rows
 from glasswood.data.streaming.portion import Portion
 from glasswood.data.streaming.sieve import Members
@@ -88,7 +89,7 @@ def panel_of(rows: Rows, names: Sequence[str], n_wanted: int, horizon: float | N
 
 def are_among(share: float, values: pl.Series) -> pl.Series:
     """Whether each value is one of a random share of all values."""
-    return values.hash() / 2.0**64 < share
+    return group_keys(values).hash() / 2.0**64 < share
 
 
 def features_of(panel: Rows, schema: Schema) -> NDArray[Any]:

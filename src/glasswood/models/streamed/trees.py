@@ -52,7 +52,7 @@ class Dealer(NamedTuple):
     def deal(self, members: Members) -> tuple[list[pl.DataFrame], list[NDArray[np.int32]]]:
         """Each hand's rows; and for each tree, which of the rows in memory it drew."""
         block, drawn = members.block, self._drawn(members)
-        frame = block.stored(set(block.schema) - {PLACE}).rechunk()
+        frame = block.stored(name for name in block.schema if name != PLACE).rechunk()
         if self.add:
             counts = np.bincount(np.concatenate([numbers for numbers, _ in drawn.values()]))
             frame = frame.with_columns(self.add(members, np.flatnonzero(counts)))

@@ -58,8 +58,8 @@ def change(trials: Sequence[Trial], name: str) -> Gap:
 def on_validation(case: Case, names: Sequence[str]) -> dict[str, Gap]:
     if not names:
         return {}
-    learnt = case.sample(case.training.rows.size, MOST_ROWS)
-    checked = case.sample(case.validation.rows.size, MOST_JUDGED)
+    learnt = case.some_of(case.training.rows, MOST_ROWS)
+    checked = case.some_of(case.validation.rows, MOST_JUDGED)
     trial = Trial.run(case, names, learnt, case.validation, checked)
     return {name: change([trial], name) for name in names}
 
@@ -82,7 +82,7 @@ def better_dropped(case: Case, names: Sequence[str]) -> dict[str, Gap]:
 def windows(case: Case) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
     """Training rows to learn from and later ones to check on, the latest first."""
     rows = case.training.rows
-    numbers = case.sample(rows.size, MOST_ROWS)
+    numbers = case.some_of(rows, MOST_ROWS)
     for _ in range(N_WINDOWS if case.time else 0):
         some, finder = rows.take(numbers), case.learner.finder
         learnt, checked = inner_split(some, finder.horizon, MOST_ROWS, finder.seed)

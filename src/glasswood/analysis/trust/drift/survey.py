@@ -36,7 +36,7 @@ class Survey:
         """None if either side has too few rows."""
         schema, (rows, frame, features, _) = case.schema, case.training
         most = min(MOST_ROWS, max(WIDE_ROWS, MOST_CELLS // len(schema.columns)))
-        first, second = case.sample(rows.size, most), case.sample(len(later.frame), most)
+        first, second = case.some_of(rows, most), case.sample(len(later.frame), most)
         if min(len(first), len(second)) < FEWEST_ROWS:
             return None
         sides = [

@@ -71,17 +71,17 @@ def unaided(case: Case) -> Judged | None:
 def judge_without(case: Case, names: Collection[str]) -> Judged | None:
     """None for a model that cannot be fitted again."""
     with suppress(Lacking):
-        learnt = case.sample(case.training.rows.size, MOST_ROWS)
+        learnt = case.some_of(case.training.rows, MOST_ROWS)
         # Leaves that suit a leak are too small for the noise that is left without it.
         model = case.refit(learnt, without=names, most_trees=MOST_TREES, repilots=True)
-        rows = case.sample(case.validation.rows.size, MOST_JUDGED)
+        rows = case.some_of(case.validation.rows, MOST_JUDGED)
         return Judged.of(case.validation, rows, model.predict(case.validation.features[rows]))
     return None
 
 
 def reads(case: Case, names: Collection[str]) -> bool:
     """A pipeline may be given columns that it ignores."""
-    features = case.validation.features[case.sample(case.validation.rows.size, ROWS_SWAPPED)]
+    features = case.validation.features[case.some_of(case.validation.rows, ROWS_SWAPPED)]
     swapped = features.copy()
     for span in map(case.schema.features_of.get, names):
         swapped[:, span] = features[::-1, span]

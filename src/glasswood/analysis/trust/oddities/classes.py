@@ -7,7 +7,7 @@ import numpy as np
 from glasswood.analysis.case import Case
 from glasswood.analysis.codes import Numbers
 from glasswood.analysis.judging import Judged
-from glasswood.analysis.phrases import series
+from glasswood.analysis.phrases import in_a_sample, series
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
 from glasswood.analysis.trust.oddities.survey import share_of_rows
@@ -39,7 +39,8 @@ def rare_classes(case: Case) -> Iterator[Finding]:
             "rare-class",
             (case.target.name,),
             f"With at most {counted(int(sizes[rare].max()), 'training row')}"
-            f"{' each' * (len(rare) > 1)}, the {named(case, rare)} can hardly be learnt or tested.",
+            f"{' each' * (len(rare) > 1)}{in_a_sample(case.training.rows)}, the "
+            f"{named(case, rare)} can hardly be learnt or tested.",
             "Collect more rows, or merge such classes with related ones. Check their spelling too.",
             None,
         )

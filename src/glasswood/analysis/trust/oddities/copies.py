@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from glasswood.analysis.case import Case, remembered
 from glasswood.analysis.codes import Numbers
-from glasswood.analysis.phrases import series
+from glasswood.analysis.phrases import in_a_sample, series
 from glasswood.analysis.trust.finding import Finding
 from glasswood.analysis.trust.oddities import costs
 from glasswood.analysis.trust.oddities.ids import ids_of
@@ -29,8 +29,8 @@ def duplicate_rows(case: Case) -> Iterator[Finding]:
     n_repeats, is_copy = count_repeats(hashes), are_copies(case)
     apart = f", apart from {series(ids)}" if (ids := unique_ids(case)) else ""
     sentence = (
-        f"{counted(n_repeats, 'row')} ({percent(n_repeats / len(hashes))}) are exact copies of "
-        f"others{apart}, too many to be chance."
+        f"{counted(n_repeats, 'row')} ({percent(n_repeats / len(hashes))})"
+        f"{in_a_sample(case.usual.rows)} are exact copies of others{apart}, too many to be chance."
     )
     score, cost = costs.on_the_rest(case, is_copy[costs.judged_rows(case)])
     if is_copy.any():

@@ -25,7 +25,7 @@ MARGIN = 3
 
 
 def judged_rows(case: Case) -> Numbers:
-    return case.sample(case.validation.rows.size, JUDGED_ROWS)
+    return case.some_of(case.validation.rows, JUDGED_ROWS)
 
 
 def judged_by(case: Case, model: Predictor, rows: Numbers) -> Judged:

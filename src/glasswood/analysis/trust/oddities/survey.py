@@ -30,7 +30,7 @@ class Survey(NamedTuple):
 @remembered
 def survey(case: Case) -> Survey:
     columns, own = case.schema.columns, set(case.usual.rows.frame.columns)
-    rows = case.sample(case.usual.rows.size, min(MOST_ROWS, MOST_CELLS // len(columns)))
+    rows = case.some_of(case.usual.rows, min(MOST_ROWS, MOST_CELLS // len(columns)))
     own -= {case.time, *case.schema.recipe.derived}
     names = [it.name for it in columns if it.name in own and not isinstance(it, DateColumn)]
     return Survey(rows, {name: Counts.of(codes_of(case, name, rows)) for name in names})
