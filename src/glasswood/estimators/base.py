@@ -4,11 +4,12 @@ import sys
 import warnings
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_consistent_length
 
 from glasswood.errors import InputError, check_count
@@ -20,6 +21,8 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.fit import fit_forest
 from glasswood.forest.model import Forest
 from glasswood.forest.screening import has_decisive_cut, plan_categories
+from glasswood.forest.shrinkage import Lessons, Strengths, grown_and_judged, shrink
+from glasswood.forest.spread import leaves_rows_out
 from glasswood.forest.targets import count_targets
 from glasswood.wording import counted
 
@@ -88,14 +91,27 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         trees = trees or range(
             earlier.n_trees if earlier else 0, check_count("n_estimators", settings["n_estimators"])
         )
-        if trees:
-            pruning = parameters.resolve_pruning(settings)
-            grown = fit_forest(
-                features, targets, criterion, rules, bags, trees, self._n_threads, plan, pruning
+        pruning, n_threads = parameters.resolve_pruning(settings), self._n_threads
+
+        def grow(numbers: Sequence[int]) -> Forest:
+            return fit_forest(
+                features, targets, criterion, rules, bags, numbers, n_threads, plan, pruning
             )
-            self.forest_ = Forest.joined([earlier, grown]) if earlier else grown
-        elif earlier:
-            self.forest_ = earlier
+
+        self.shrinkage_: Strengths | None = before.get("shrinkage_") if before else None
+        may_shrink = parameters.resolve_shrinkage(settings) and targets.ndim == 1
+        if may_shrink and leaves_rows_out(bags) and not earlier:
+            weights = parameters.resolve_weights(sample_weight, len(targets))
+            lessons = Lessons(features, targets, weights, is_classifier(self))
+            self.forest_, self.shrinkage_ = grown_and_judged(grow, trees, bags, lessons, n_threads)
+        elif trees:
+            self.forest_ = grow(trees)
+        if trees and self.shrinkage_:
+            pooled = targets if bags.pool is None else targets[bags.pool]
+            span = (0.0, 1.0) if is_classifier(self) else (float(pooled.min()), float(pooled.max()))
+            shrink(self.forest_, self.shrinkage_, span, n_threads)
+        if earlier:
+            self.forest_ = Forest.joined([earlier, self.forest_]) if trees else earlier
         self.bags_ = bags
         if settings["verbose"]:
             print(f"Grew {counted(len(trees), 'tree')}.", file=sys.stderr)

@@ -31,6 +31,7 @@ class BaseForest(TreeParameters, BaseTrees):
     _: KW_ONLY
     bootstrap: bool = True
     max_samples: float | None = None
+    shrinkage: bool | str = "auto"
     oob_score: bool | Callable[..., float] = False
     warm_start: bool = False
     n_jobs: int | None = None
@@ -96,7 +97,7 @@ class RandomForestRegressor(BaseForest, Regressor):
     member = DecisionTreeRegressor
 
     criterion: str = "squared_error"
-    max_features: float | str | None = 1.0
+    max_features: float | str | None = "auto"
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -106,7 +107,7 @@ class RandomForestClassifier(BaseForest, Classifier):
     member = DecisionTreeClassifier
 
     criterion: str = "gini"
-    max_features: float | str | None = "sqrt"
+    max_features: float | str | None = "auto"
     class_weight: Any = None
 
 

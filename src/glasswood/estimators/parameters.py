@@ -28,8 +28,22 @@ ROUNDING = 1e-12
 FEATURE_RULES: dict[str, Callable[[int], float]] = {
     "sqrt": math.sqrt,
     "log2": math.log2,
-    "auto": lambda count: count / 2,
+    "auto": lambda count: math.ceil(AUTO_SHARE * count),
 }
+AUTO_SHARE, AUTO_ROOTS = 0.7, 4
+"""For classes, "auto" draws no more than this many times the square root."""
+
+LIMITS = {
+    "min_samples_leaf": 1,
+    "min_samples_split": 2,
+    "min_weight_fraction_leaf": 0,
+    "max_depth": None,
+    "max_leaf_nodes": None,
+    "min_impurity_decrease": 0,
+    "ccp_alpha": 0,
+    "max_features": "auto",
+}
+"""Whoever changes one of these has chosen how the trees are to be held back."""
 
 
 def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targets: int) -> Rules:
@@ -46,7 +60,7 @@ def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targ
     if isinstance(leaf := settings["min_samples_leaf"], float) and leaf == 1:
         raise InputError("min_samples_leaf=1.0 would be every row. For one row, pass 1.")
     return Rules(
-        max_features=resolve_max_features(settings["max_features"], n_features),
+        max_features=resolve_max_features(settings["max_features"], n_features, "class_weight" in settings),
         min_leaf=rows("min_samples_leaf", least=1),
         min_split=rows("min_samples_split", least=2),
         max_depth=min(limit("max_depth", settings, 1), limit("max_leaf_nodes", settings, 2) - 1),
@@ -54,6 +68,16 @@ def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targ
         is_exact=settings["is_exact"] and settings["splitter"] == "best",
         min_weight_share=check_amount("min_weight_fraction_leaf", settings, most=0.5),
     )
+
+
+def resolve_shrinkage(settings: dict[str, Any]) -> bool:
+    """Constraints, class weights and Poisson's deviance all ask for more than the least error."""
+    given = settings["shrinkage"]
+    if isinstance(given, str):
+        check_choice("shrinkage, unless it is True or False,", given, ["auto"])
+        given = all(settings[name] == value for name, value in LIMITS.items())
+    has_terms = any(settings.get(name) is not None for name in ("monotonic_cst", "class_weight"))
+    return check_flag("shrinkage", given) and not has_terms and settings["criterion"] != "poisson"
 
 
 def resolve_pruning(settings: dict[str, Any]) -> Pruning | None:
@@ -104,12 +128,13 @@ def resolve_groups(groups: Any, n_rows: int) -> NDArray[np.int64]:
     return group_numbers(as_series(labels).alias("groups"))
 
 
-def resolve_max_features(value: object, n_features: int) -> int:
+def resolve_max_features(value: object, n_features: int, has_classes: bool = False) -> int:
     if value is None:
         return n_features
     if isinstance(value, str):
         rule = FEATURE_RULES[check_choice("max_features", value, FEATURE_RULES)]
-        return max(1, int(rule(n_features)))
+        most = AUTO_ROOTS * math.sqrt(n_features) if has_classes and value == "auto" else math.inf
+        return max(1, int(min(rule(n_features), most)))
     return min(count_or_share("max_features", value, n_features, math.floor), n_features)
 
 

@@ -43,6 +43,7 @@ class BaseTree(TreeParameters, BaseTrees):
         "oob_score": False,
         "warm_start": False,
         "verbose": 0,
+        "shrinkage": False,
         "is_exact": True,
     }
 

@@ -1,5 +1,6 @@
 """Fitting a Forest."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def fit_forest(
     criterion: CriterionName,
     rules: Rules,
     bags: Bags,
-    numbers: range,
+    numbers: Sequence[int],
     n_threads: int,
     plan: Plan | None = None,
     pruning: Pruning | None = None,

@@ -1,7 +1,7 @@
 """Ranking a table once, then growing trees on it on every core."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -69,7 +69,7 @@ class Grower:
         pool = slice(None) if bags.pool is None else bags.pool
         self._shared = None if bags.are_sparse else self._rank(pool, n_threads)
 
-    def grow_all(self, numbers: range) -> tuple[Trees, NDArray[np.int64]]:
+    def grow_all(self, numbers: Sequence[int]) -> tuple[Trees, NDArray[np.int64]]:
         """The trees end to end, and their roots."""
         try:
             batches = self._batches(numbers)
@@ -78,21 +78,21 @@ class Grower:
         finally:
             self.stop[0] = True
 
-    def _batches(self, numbers: range) -> list[range]:
+    def _batches(self, numbers: Sequence[int]) -> list[Sequence[int]]:
         size = 1
         if self._shared and self.bags.are_alike and not (self.plan or self.pruning):
             size = min(DRAWS_PER_BATCH // self.bags.n_draws, len(numbers) // (2 * self.n_threads))
             size = max(1, size)
         return [numbers[first : first + size] for first in range(0, len(numbers), size)]
 
-    def _grow(self, numbers: range) -> Grown:
+    def _grow(self, numbers: Sequence[int]) -> Grown:
         (table, criterion, levels), batch = self._draw(numbers)
         work = self._workspace()
         if self.plan and levels:
             placing = make_placing(int(levels.first_slots[-1]))
             directions = self.plan.directions(int(batch.seeds[0]))
             place_levels(table, levels, directions, batch, work, placing)
-            self.places[numbers.start] = placing.places
+            self.places[numbers[0]] = placing.places
         if self.n_targets > 1:
             table, batch = for_each_target(table, batch, self.n_targets)
         most_nodes = 2 * (self.bags.largest * self.n_targets // self.rules.min_leaf) + 1
@@ -109,7 +109,7 @@ class Grower:
             sizes[0] = len(trees.nodes)
         return trees, sizes
 
-    def _draw(self, numbers: range) -> tuple[Ranked, Batch]:
+    def _draw(self, numbers: Sequence[int]) -> tuple[Ranked, Batch]:
         batch = self.bags.draw(numbers)
         if self._shared:
             return self._own_copy(self._shared) if self.plan else self._shared, batch

@@ -208,7 +208,7 @@ class Fitted:
         learnt, checked = inner_split(rows, finder.horizon, pilot.MOST_ROWS, finder.seed)
         if len(learnt) < pilot.FEWEST_ROWS or np.ptp(rows.targets[learnt]) == 0:
             return pilot.LEAF_SIZES[0]
-        settings = {"n_estimators": pilot.PILOT_TREES, "oob_score": False}
+        settings = {"n_estimators": pilot.PILOT_TREES, "oob_score": False, "shrinkage": False}
 
         def grow(leaf_size: int) -> ThreadedForest:
             model = self._estimator(len(learnt), min_samples_leaf=leaf_size, **settings)

@@ -14,7 +14,7 @@ FEWEST_ROWS, MOST_ROWS = 2_000, 250_000
 """With fewer, the choice would be a toss of a coin."""
 
 MOST_CELLS = 2_000_000
-WORTH_A_STEP = 0.998
+WORTH_A_STEP, WORTH_THE_FINEST = 0.998, 0.98
 
 
 def choose_leaf_size(
@@ -23,7 +23,7 @@ def choose_leaf_size(
     targets: NDArray[np.float64],
     n_trees: int,
 ) -> int:
-    """Step up while a pilot forest, grown on other rows, does better on these."""
+    """Step up while a pilot forest, grown on other rows, does better on these; or else down."""
 
     def error(leaf_size: int) -> float:
         forest, n_threads = grow(leaf_size)
@@ -38,4 +38,5 @@ def choose_leaf_size(
         if (found := error(leaf_size)) >= WORTH_A_STEP * least:
             break
         chosen, least = leaf_size, found
-    return chosen
+    # The finest trees take twice the room, and twice as long to explain.
+    return 1 if chosen == LEAF_SIZES[0] and error(1) < WORTH_THE_FINEST * least else chosen
