@@ -69,6 +69,7 @@ def has_steady_trend(learner: Learner, rows: Rows) -> bool:
     """Random walks win back-tests too, by luck. Most tables are turned away with no fit at all."""
     assert rows.ticks is not None
     chosen = some_rows(rows.size)
+    chosen = chosen[~rows.is_witness[chosen]]
     ticks = rows.ticks[chosen]
     if Course.of(ticks, ticks, tamed(rows.targets[chosen])).steadiness < HINT:
         return False

@@ -31,7 +31,7 @@ from glasswood.models.history import History
 from glasswood.models.keys import Key, KeyReader, named_keys
 from glasswood.models.model import Featuriser, Model, Predictor, ThreadedForest
 from glasswood.models.streamed.past import Recall, Regrouped, streamed_history
-from glasswood.models.streamed.sizes import count_draws
+from glasswood.models.streamed.sizes import count_draws, forest_bytes
 from glasswood.models.streamed.trees import Planting
 from glasswood.models.trend import NO_TREND, Trend, fit_trend, trend_features
 
@@ -205,7 +205,8 @@ class Fitted:
         if "min_samples_leaf" in learner.forest:
             return learner.forest["min_samples_leaf"]
         finder, n_trees = learner.finder, learner.forest["n_estimators"]
-        learnt, checked = inner_split(rows, finder.horizon, pilot.MOST_ROWS, finder.seed)
+        sides, is_witness = inner_split(rows, finder.horizon, pilot.MOST_ROWS, finder.seed), rows.is_witness
+        learnt, checked = (side[~is_witness[side]] for side in sides)
         if len(learnt) < pilot.FEWEST_ROWS or np.ptp(rows.targets[learnt]) == 0:
             return pilot.LEAF_SIZES[0]
         settings = {"n_estimators": pilot.PILOT_TREES, "oob_score": False, "shrinkage": False}
@@ -214,14 +215,17 @@ class Fitted:
             model = self._estimator(len(learnt), min_samples_leaf=leaf_size, **settings)
             return self._threaded(self._growth(model).on(self._lesson(learnt))[0], model)
 
-        return pilot.choose_leaf_size(grow, features[checked], rows.targets[checked], n_trees)
+        finest = rows.total * forest_bytes(n_trees, 1, self.target.n_outputs)
+        fits = finest <= learner.data.scale.budget.for_forest
+        return pilot.choose_leaf_size(grow, features[checked], rows.targets[checked], n_trees, fits)
 
     @cached_property
     def trend(self) -> Trend:
         """Less any line that would break a monotonic constraint."""
         schema, (rows, _, features, _) = self.schema, self.training
         along = trend_features(schema, self.learner.trend)
-        found = fit_trend(features, rows.targets, along, schema.categories)
+        usual = ~rows.is_witness if rows.portion and along else slice(None)
+        found = fit_trend(features[usual], rows.targets[usual], along, schema.categories)
         if (constraints := self.learner.forest.get("monotonic_cst")) is None:
             return found
         signs = resolve_signs(constraints, schema, features.shape[1])

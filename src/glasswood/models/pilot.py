@@ -22,6 +22,7 @@ def choose_leaf_size(
     features: NDArray[np.float64],
     targets: NDArray[np.float64],
     n_trees: int,
+    may_be_finest: bool,
 ) -> int:
     """Step up while a pilot forest, grown on other rows, does better on these; or else down."""
 
@@ -39,4 +40,5 @@ def choose_leaf_size(
             break
         chosen, least = leaf_size, found
     # The finest trees take twice the room, and twice as long to explain.
-    return 1 if chosen == LEAF_SIZES[0] and error(1) < WORTH_THE_FINEST * least else chosen
+    is_worth_trying = may_be_finest and chosen == LEAF_SIZES[0]
+    return 1 if is_worth_trying and error(1) < WORTH_THE_FINEST * least else chosen

@@ -17,6 +17,12 @@ NODES_PER_LEAF_OF_ROWS = 1.5
 """Two nodes for each leaf, which has more rows than the least that it may."""
 
 
+def forest_bytes(n_trees: int, leaf_size: Any, n_outputs: int) -> float:
+    """For each row that a tree draws."""
+    n_nodes = NODES_PER_LEAF_OF_ROWS / (int(leaf_size) if isinstance(leaf_size, Integral) else 1)
+    return n_trees * n_nodes * (24 + 8 * n_outputs)
+
+
 def count_draws(
     settings: Mapping[str, Any], n_rows: int, n_features: int, n_outputs: int, budget: Budget
 ) -> int:
@@ -26,9 +32,7 @@ def count_draws(
         if n_draws > n_rows and not settings.get("bootstrap", True):
             raise InputError(f"max_samples cannot exceed the {n_rows:,} rows, without a bootstrap.")
         return n_draws
-    leaf = settings["min_samples_leaf"]
-    n_nodes = NODES_PER_LEAF_OF_ROWS / (int(leaf) if isinstance(leaf, Integral) else 1)
-    in_forest = settings["n_estimators"] * n_nodes * (24 + 8 * n_outputs)
+    in_forest = forest_bytes(settings["n_estimators"], settings["min_samples_leaf"], n_outputs)
     affordable = min(budget.for_forest / in_forest, budget.for_tasks / bytes_per_draw(n_features))
     in_round_figures = int(float(f"{0.95 * affordable:.2g}"))
     return min(n_rows, USUAL_DRAWS, max(FEWEST_DRAWS, in_round_figures))
