@@ -17,7 +17,7 @@ import shap
 import ydf
 from fastforest import analysis as fastforest
 from sklearn.inspection import partial_dependence, permutation_importance
-from trial import MIN_LEAF, THREADS, TREES, best_time, make_model, seconds, timed
+from trial import MIN_LEAF, THREADS, TREES, Settings, best_time, make_model, seconds, timed
 
 import glasswood as gw
 
@@ -54,7 +54,7 @@ def glasswood_jobs(train, new, pair):
     settings = {"min_samples_leaf": MIN_LEAF, "max_features": 0.5, "n_jobs": THREADS}
     study = gw.Study(train, TARGET, validation=new, n_estimators=TREES, **settings)
     rows, (X, y), n = new.drop(TARGET)[:PATHS].to_pandas(), encoded(train, new), len(train)
-    model = make_model("glasswood", False, 0.5, seed=0).fit(X[:n], y[:n])
+    model = make_model("glasswood", False, Settings()).fit(X[:n], y[:n])
     of_arrays = gw.Study.from_model(model, X[n:], y[n:])
     return {
         "importance": lambda: study.importance(rows=SHUFFLED, repeats=REPEATS).table,
@@ -75,7 +75,7 @@ def encoded(train, new):
 
 def scikit_learn_jobs(train, new, pair):
     (X, y), n = encoded(train, new), len(train)
-    model = make_model("scikit-learn", False, 0.5, seed=0).fit(X[:n], y[:n])
+    model = make_model("scikit-learn", False, Settings()).fit(X[:n], y[:n])
     explainer, places = shap.TreeExplainer(model), [*map(train.drop(TARGET).columns.index, pair)]
     grids = {at: grid(train[name]) for at, name in zip(places, pair, strict=True)}
 
@@ -100,7 +100,7 @@ def scikit_learn_jobs(train, new, pair):
 def fastforest_jobs(train, new, pair):
     filled = cs.numeric().fill_null(-1)  # its dependence refuses gaps in numbers
     X, rows = (frame.drop(TARGET).with_columns(filled).to_pandas() for frame in (train, new))
-    model = make_model("fastforest", False, 0.5, seed=0).fit(X, train[TARGET].to_numpy())
+    model = make_model("fastforest", False, Settings()).fit(X, train[TARGET].to_numpy())
     y, explained = new[TARGET].to_numpy(), rows[:PATHS]
     return {
         "importance": lambda: fastforest.permutation_importance(model, rows, y, n_repeats=REPEATS),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from tables import TABLES
-from trial import MODULES, make_model
+from trial import MODULES, Settings, make_model
 
 import glasswood as gw
 
@@ -37,7 +37,7 @@ def main():
     new = inputs[:N_ROWS]
     print("| Library | Array, µs | Raw row, µs |\n|---|---:|---:|")
     for library in MODULES:
-        model = make_model(library, False, 0.5, seed=0).fit(train.features, train.target)
+        model = make_model(library, False, Settings()).fit(train.features, train.target)
         from_array, from_raw = f"{microseconds(model, test.features[:N_ROWS, None]):,.0f}", ""
         if library in ("glasswood", "fastforest"):  # the others take no text
             model.fit(inputs[N_ROWS:], prices[N_ROWS:])
