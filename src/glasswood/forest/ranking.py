@@ -43,7 +43,7 @@ def rank_table(features: NDArray[Any], n_threads: int, n_categories: int = 0) ->
     found += [PLACES] * n_categories
     table = empty_table(Distinct(*map(np.concatenate, zip(*found, strict=True))), n_rows)
     del found
-    sizes = hash_sizes(np.diff(table.first_values)[:n_features])
+    sizes = hash_sizes(np.diff(table.first_values)[:n_features], n_rows)
 
     widest = min(CELLS_PER_SPAN // n_rows, share)
 
@@ -107,9 +107,9 @@ def lay_out(bits: NDArray[np.int64]) -> NDArray[np.int32]:
     return np.array(first_bits, np.int32)
 
 
-def hash_sizes(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+def hash_sizes(counts: NDArray[np.int64], n_rows: int) -> NDArray[np.int64]:
     """Small tables can afford to be nearly empty, which spares them mispredicted collisions."""
-    return 1 << bit_length(np.maximum(2 * counts, np.minimum(15 * counts, 2**14)))
+    return 1 << bit_length(np.maximum(2 * counts, np.minimum(15 * counts, min(2**14, 2 * n_rows))))
 
 
 def whole_word_spans(

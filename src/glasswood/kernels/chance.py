@@ -52,11 +52,10 @@ def draw_cuts(state: State, table: RankTable, tile: Tile, low: Lanes, high: Lane
             share = (random_below(state, 2**30) + 0.5) / 2**30
             least, greatest = value_at(table, feature, below), value_at(table, feature, above)
             drawn = least * (1 - share) + greatest * share
-            while above - below > 1:
-                middle = (below + above) // 2
-                if value_at(table, feature, middle) <= drawn:
-                    below = middle
-                else:
-                    above = middle
+            size = above - below
+            while size > 1:  # with no branch on the values, so that the features' searches overlap
+                half = size >> 1
+                below += half * (value_at(table, feature, below + half) <= drawn)
+                size -= half
         cuts = where(lane_numbers() == index, below, cuts)
     return cuts

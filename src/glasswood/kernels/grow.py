@@ -19,7 +19,7 @@ from glasswood.kernels.tally import Split, no_split
 from glasswood.kernels.workspace import Rules, Workspace
 
 UNMEASURED = 0
-REMEASURE_AFTER = 64
+REMEASURE_AFTER = 512
 """Units are chosen afresh once a node is this many times smaller than the one that chose them."""
 
 LEVELS_TO_MEND = 3

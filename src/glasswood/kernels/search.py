@@ -40,7 +40,7 @@ from glasswood.kernels.ledger import Rows
 from glasswood.kernels.limits import Limits
 from glasswood.kernels.memory import is_raised
 from glasswood.kernels.ranks import RankTable, Tile, make_tile
-from glasswood.kernels.sweep import sweep, sweep_limit
+from glasswood.kernels.sweep import sweep, sweep_limit, try_cuts
 from glasswood.kernels.tally import Split, improve, no_split, varying_lanes
 from glasswood.kernels.workspace import Rules, Workspace
 
@@ -103,12 +103,15 @@ def search_tile(
     """The better of `best` and this tile's best split, and the lanes whose feature varies."""
     rows, n_channels = node.rows, node.n_channels
     is_swept = len(rows) <= sweep_limit(n_channels, tile.size * rules.is_exact)
-    is_swept &= not rules.random_cuts
     bins, is_wide = no_bins(), splat(0) > 0
-    if not is_swept:
-        bins, is_wide = first_bins(table, rules, work, node, tile)
+    if not (is_swept or rules.random_cuts):
+        bins, is_wide = first_bins(table, rules, node, tile)
     for _ in range(1 + MOST_ZOOMS):
-        if is_swept:
+        if rules.random_cuts:
+            low, high = present_range(table, tile, rows, 1)
+            cuts = draw_cuts(work.chance, table, tile, low, high)
+            last = try_cuts(table, work.ledger, work.tally, tile, rows, n_channels, cuts)
+        elif is_swept:
             last = sweep(table, work.ledger, work.tally, tile, rows, n_channels)
         else:
             clear(work.histogram, 0, bins, n_channels)
@@ -131,16 +134,12 @@ def search_tile(
 
 @helper
 def first_bins(
-    table: RankTable, rules: Rules, work: Workspace, node: Node, tile: Tile
+    table: RankTable, rules: Rules, node: Node, tile: Tile
 ) -> tuple[Bins, Lanes]:
     """The bins, and the lanes that have too many ranks for them to give an exact search."""
-    none = splat(0) > 0
-    if not (rules.random_cuts or rules.is_exact):
-        return bins_for(table, tile, node.rows, node.n_channels), none
+    if not rules.is_exact:
+        return bins_for(table, tile, node.rows, node.n_channels), splat(0) > 0
     low, high = present_range(table, tile, node.rows, 1)
-    if rules.random_cuts:
-        cuts = draw_cuts(work.chance, table, tile, low, high)
-        return Bins(cuts + 1, splat(0), 3), none  # missing, below the cut, above it
     is_wide = high - low >= min(2**FINEST, 2 * len(node.rows))
     return bins_over(low, where(is_wide, low, high), FINEST), is_wide
 

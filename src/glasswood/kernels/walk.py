@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glasswood.kernels.jit import helper, kernel
+from glasswood.kernels.memory import CACHE_LINE, prefetch
 from glasswood.kernels.nodes import Trees
 
 CROWD = 256
@@ -19,6 +20,8 @@ GROVE = 32
 
 STRIDE = 4
 """Steps between two checks for the rows that have arrived."""
+
+LOOK_AHEAD = 6
 
 WALKER = np.dtype([("row", np.uint32), ("first_cell", np.uint32), ("node", np.uint32)], align=True)
 
@@ -69,10 +72,13 @@ def sum_trees(
     for tree in range(len(roots)):
         values = trees.values[roots[tree] :]
         for first in range(0, chunk.n_rows, CROWD):
-            for row in range(walk(trees.nodes[roots[tree] :], tree, chunk, first, has_gaps)):
+            n_rows = walk(trees.nodes[roots[tree] :], tree, chunk, first, has_gaps)
+            for row in range(n_rows):
+                if values.shape[1] > 2 and len(chunk.voters) == 0:
+                    fetch_value(values, chunk.leaves[min(row + LOOK_AHEAD, n_rows - 1)])
                 if votes(chunk, tree, first + row):
                     total, value = totals[np.uint64(first + row)], values[chunk.leaves[row]]
-                    for output in range(len(value)):
+                    for output in range(np.uint64(len(value))):
                         total[output] += value[output]
 
 
@@ -120,6 +126,13 @@ def sum_for_one_row(
     for node in reached:
         for output in range(len(total)):
             total[output] += values[node, output]
+
+
+@helper
+def fetch_value(values: NDArray[np.float64], leaf: int) -> None:
+    """The shares of many classes fill several cache lines, in a table too large for the cache."""
+    for output in range(0, values.shape[1], CACHE_LINE // values.itemsize):
+        prefetch(values, np.int64(leaf) * values.shape[1] + output)
 
 
 @helper
