@@ -26,7 +26,9 @@ def seeded(n_rows, n_columns, n_classes=0, *, gaps=0.0, zeros=0.0, levels=0, pos
         y = (y > np.quantile(y, 1 - positives)).astype(np.int64)
     elif n_classes:
         centres = random.normal(size=(first.shape[1], n_classes))
-        y = np.unique((first @ centres / np.linalg.norm(centres, axis=0)).argmax(axis=1), return_inverse=True)[1]
+        y = np.unique(
+            (first @ centres / np.linalg.norm(centres, axis=0)).argmax(axis=1), return_inverse=True
+        )[1]
     X[random.random(X.shape) < gaps] = np.nan
     return X, y
 
@@ -73,7 +75,9 @@ GROUPS: dict[str, dict[str, Callable[[Path], Case]]] = {
         "1% positive": shape(50_000, 20, 2, positives=0.01),
         "2,000 levels as codes": shape(*USUAL, levels=2_000),
         "40% missing": shape(*USUAL, gaps=0.4),
-        "sparse, 2% filled": shape(10_000, 1_000, 2, zeros=0.98, form="sparse", settings={"max_features": "sqrt"}),
+        "sparse, 2% filled": shape(
+            10_000, 1_000, 2, zeros=0.98, form="sparse", settings={"max_features": "sqrt"}
+        ),
         "extra trees": shape(*USUAL, settings={"is_extra": True}),
         "one thread": shape(*USUAL, settings={"n_threads": 1}),
         "pandas numbers": shape(*USUAL, form="pandas"),

@@ -3,12 +3,9 @@
 python benchmarks/defaults.py DATA [--tables NAME ...] [--libraries NAME ...]
 """
 
-import argparse
 import time
-from pathlib import Path
 
-import polars as pl
-from raw_tables import RAW, SPLITS, as_numbers, split
+from raw_tables import SPLITS, as_numbers, split
 
 import glasswood as gw
 
@@ -56,4 +53,10 @@ def trials(data, tables, libraries):
             model.fit(X, rows.y)
             seconds = time.perf_counter() - start
             predicted = (model.predict_proba if rows.n_classes else model.predict)(X_new)
-            yield {"table": name, "split": how, "library": library, "error": rows.error(predicted), "fit": seconds}
+            yield {
+                "table": name,
+                "split": how,
+                "library": library,
+                "error": rows.error(predicted),
+                "fit": seconds,
+            }

@@ -24,7 +24,9 @@ class Raw(NamedTuple):
 CHOSEN_ON = {
     "bulldozers": Raw("bulldozers/bulldozers_valid_priced.csv.gz", "SalePrice", "log", "saledate"),
     "rossmann": Raw("rossmann/train_top100.csv.gz", "Sales", "log", "Date"),
-    "bike_sharing": Raw("bike_sharing/hour.csv.gz", "cnt", time="dteday", drop=("casual", "registered")),
+    "bike_sharing": Raw(
+        "bike_sharing/hour.csv.gz", "cnt", time="dteday", drop=("casual", "registered")
+    ),
     "diamonds": Raw("diamonds/diamonds.parquet", "price"),
     "california": Raw("california_housing/housing.csv.gz", "median_house_value"),
     "adult": Raw("adult/adult.parquet", "income", "classes"),
@@ -33,19 +35,25 @@ CHOSEN_ON = {
     "titanic": Raw("titanic/titanic3.csv", "survived", "classes", drop=("boat", "body")),
 }
 CONFIRMED_ON = {
-    "flights": Raw("nycflights13/flights.csv.gz", "arr_delay", time="time_hour", drop=AFTER_THE_FACT),
+    "flights": Raw(
+        "nycflights13/flights.csv.gz", "arr_delay", time="time_hour", drop=AFTER_THE_FACT
+    ),
     "seoul_bike": Raw("seoul_bike/SeoulBikeData.csv", "Rented Bike Count", time="Date"),
     "air_quality": Raw("air_quality/AirQualityUCI.csv", "CO(GT)", time="Date"),
     "favorita": Raw("favorita/train_medium.csv", "unit_sales", "log"),
     "nyc_sales": Raw("nyc_rolling_sales/rollingsales_bronx.xlsx", "SALE PRICE", "log"),
     "google_play": Raw("google_play/googleplaystore.csv.gz", "Rating"),
     "covertype": Raw("covertype/covertype_93k.parquet", "Cover_Type", "classes"),
-    "kdd04": Raw("kdd04_protein/bio_train.parquet", "target", "classes", drop=("EXAMPLE_ID", "BLOCK_ID")),
+    "kdd04": Raw(
+        "kdd04_protein/bio_train.parquet", "target", "classes", drop=("EXAMPLE_ID", "BLOCK_ID")
+    ),
     "amazon_access": Raw("amazon_access/train.csv.gz", "ACTION", "classes"),
     "nci60": Raw("nci60/nci60.parquet", "labs", "classes"),
 }
 RAW = CHOSEN_ON | CONFIRMED_ON
-SPLITS = [(name, it) for name, raw in RAW.items() for it in ("random", "time")[: 1 + bool(raw.time)]]
+SPLITS = [
+    (name, it) for name, raw in RAW.items() for it in ("random", "time")[: 1 + bool(raw.time)]
+]
 
 
 class Split(NamedTuple):
@@ -70,7 +78,11 @@ def split(data: Path, name: str, how: str, seed: int = 0) -> Split:
     file, target, kind, time, drop = RAW[name]
     with warnings.catch_warnings(action="ignore"):
         table = gw.read(data / file, missing=[-200] if name == "air_quality" else [])
-    table = table.drop(drop).drop_nulls(target).with_columns(cs.time().dt.hour(), cs.categorical().cast(pl.String))
+    table = (
+        table.drop(drop)
+        .drop_nulls(target)
+        .with_columns(cs.time().dt.hour(), cs.categorical().cast(pl.String))
+    )
     y, n_classes = table[target].to_numpy(), 0
     if kind == "classes":
         labels, y = np.unique(y, return_inverse=True)
@@ -92,6 +104,8 @@ def as_numbers(X: pl.DataFrame, X_new: pl.DataFrame) -> tuple[np.ndarray, np.nda
         for name in dates
         for part in ("month", "day", "weekday")
     ]
-    both = pl.concat([X, X_new]).with_columns(*parts, cs.string().rank("dense"), pl.col(dates).dt.epoch("d"))
+    both = pl.concat([X, X_new]).with_columns(
+        *parts, cs.string().rank("dense"), pl.col(dates).dt.epoch("d")
+    )
     matrix = both.cast(pl.Float64).to_numpy(order="c")
     return matrix[: len(X)], matrix[len(X) :]

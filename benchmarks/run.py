@@ -67,7 +67,9 @@ def main() -> None:
     writer = csv.DictWriter(sys.stdout, COLUMNS, lineterminator="\n")
     writer.writeheader()
     for row in trials(options.data, options.cases, options.peers):
-        writer.writerow({key: f"{it:.4g}" if isinstance(it, float) else it for key, it in row.items()})
+        writer.writerow(
+            {key: f"{it:.4g}" if isinstance(it, float) else it for key, it in row.items()}
+        )
         sys.stdout.flush()
 
 

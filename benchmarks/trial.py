@@ -64,7 +64,9 @@ def make_model(library: str, has_classes: bool, settings: Settings, seed: int = 
         if has_classes:
             return module.FastForestClassifier(n_trees, **options, class_weight_power=0)
         return module.FastForest(n_trees, **options)
-    name = ("ExtraTrees" if is_extra else "RandomForest") + ("Classifier" if has_classes else "Regressor")
+    name = ("ExtraTrees" if is_extra else "RandomForest") + (
+        "Classifier" if has_classes else "Regressor"
+    )
     options = {"min_samples_leaf": min_leaf, "max_features": max_features, "n_jobs": n_threads}
     return getattr(module, name)(n_trees, **options, random_state=seed)
 
@@ -109,7 +111,9 @@ class Yggdrasil:
         if isinstance(X, np.ndarray):
             return {"x": X}
         dates = {name: X[name].astype("int64") for name in X.select_dtypes("datetime")}
-        texts = {name: X[name].fillna("").astype(object) for name in X.select_dtypes(["str", "object"])}
+        texts = {
+            name: X[name].fillna("").astype(object) for name in X.select_dtypes(["str", "object"])
+        }
         return {str(name): values.to_numpy() for name, values in X.assign(**dates, **texts).items()}
 
 
@@ -154,7 +158,10 @@ def in_python(library: str, case: Case) -> tuple[dict, np.ndarray]:
     X, y, X_new, _, has_classes, settings, _ = case
     model = make_model(library, has_classes, settings)
     warm_up = make_model(library, has_classes, settings._replace(n_trees=2))
-    method, some = "predict_proba" if has_classes else "predict", slice(None, None, 1 + len(y) // 500)
+    method, some = (
+        "predict_proba" if has_classes else "predict",
+        slice(None, None, 1 + len(y) // 500),
+    )
     getattr(warm_up.fit(X[some], y[some]), method)(X_new[:10])
 
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak

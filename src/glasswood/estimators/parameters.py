@@ -60,7 +60,9 @@ def resolve_rules(settings: dict[str, Any], n_rows: int, n_features: int, n_targ
     if isinstance(leaf := settings["min_samples_leaf"], float) and leaf == 1:
         raise InputError("min_samples_leaf=1.0 would be every row. For one row, pass 1.")
     return Rules(
-        max_features=resolve_max_features(settings["max_features"], n_features, "class_weight" in settings),
+        max_features=resolve_max_features(
+            settings["max_features"], n_features, "class_weight" in settings
+        ),
         min_leaf=rows("min_samples_leaf", least=1),
         min_split=rows("min_samples_split", least=2),
         max_depth=min(limit("max_depth", settings, 1), limit("max_leaf_nodes", settings, 2) - 1),

@@ -63,7 +63,9 @@ def grown_and_judged(
     return forest, find_strengths(judges, bags, lessons, n_threads)
 
 
-def find_strengths(judges: Forest, bags: Bags, lessons: Lessons, n_threads: int) -> Strengths | None:
+def find_strengths(
+    judges: Forest, bags: Bags, lessons: Lessons, n_threads: int
+) -> Strengths | None:
     """Those that would give a forest of many such trees the least error; None to leave it be."""
     most = max(FEWEST_ROWS, min(MOST_ROWS, MOST_CELLS // judges.n_outputs))
     rows = np.asarray(sample_rows(bags, most, np.random.default_rng(bags.seed)), np.int64)
@@ -119,7 +121,9 @@ def mean_products(
     return np.einsum("iro,jro->ij", totals, totals) - own  # type: ignore[no-any-return]
 
 
-def least_squares(products: NDArray[np.float64], n_rows: int, *, is_convex: bool) -> Strengths | None:
+def least_squares(
+    products: NDArray[np.float64], n_rows: int, *, is_convex: bool
+) -> Strengths | None:
     """Class shares stay between 0 and 1 only if no step outweighs those before it."""
     steps, agreements, error = products[:-1, :-1], products[:-1, -1], products[-1, -1]
     if not error > 0:

@@ -133,9 +133,7 @@ def search_tile(
 
 
 @helper
-def first_bins(
-    table: RankTable, rules: Rules, node: Node, tile: Tile
-) -> tuple[Bins, Lanes]:
+def first_bins(table: RankTable, rules: Rules, node: Node, tile: Tile) -> tuple[Bins, Lanes]:
     """The bins, and the lanes that have too many ranks for them to give an exact search."""
     if not rules.is_exact:
         return bins_for(table, tile, node.rows, node.n_channels), splat(0) > 0

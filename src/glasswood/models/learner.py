@@ -205,7 +205,10 @@ class Fitted:
         if "min_samples_leaf" in learner.forest:
             return learner.forest["min_samples_leaf"]
         finder, n_trees = learner.finder, learner.forest["n_estimators"]
-        sides, is_witness = inner_split(rows, finder.horizon, pilot.MOST_ROWS, finder.seed), rows.is_witness
+        sides, is_witness = (
+            inner_split(rows, finder.horizon, pilot.MOST_ROWS, finder.seed),
+            rows.is_witness,
+        )
         learnt, checked = (side[~is_witness[side]] for side in sides)
         if len(learnt) < pilot.FEWEST_ROWS or np.ptp(rows.targets[learnt]) == 0:
             return pilot.LEAF_SIZES[0]

@@ -1,6 +1,6 @@
 """Columns whose values are levels, which are numbered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from glasswood.data.encoding.kinds import Kind, narrowed, plain
-from glasswood.data.reading.levels import find_levels, level_keys
+from glasswood.data.encoding.lexicon import Lexicon, look_up
+from glasswood.data.reading.levels import find_levels, level_keys, levels_of_each
 from glasswood.data.reading.numbers import parse_numbers
 from glasswood.errors import InputError, listing
 from glasswood.wording import as_typed
@@ -39,6 +40,11 @@ class CategoryColumn:
         return cls(values.name, plain(kind.convert(values.unique()).drop_nulls().sort()), kind)
 
     @classmethod
+    def fit_all(cls, texts: Sequence[pl.Series]) -> dict[str, Self]:
+        found = zip(texts, levels_of_each([text.cast(pl.String) for text in texts]), strict=True)
+        return {text.name: cls(text.name, plain(levels)) for text, levels in found}
+
+    @classmethod
     def in_order(cls, values: pl.Series, levels: pl.Series) -> Self:
         column = cls(values.name, plain(levels), Kind.of(levels), is_ordered=True)
         keys = level_keys(levels) if column.kind == TEXT else levels
@@ -65,17 +71,24 @@ class CategoryColumn:
     def encode(self, values: pl.Series) -> list[pl.Series]:
         return [pl.Series(self.codes(values))]
 
-    def codes(self, values: pl.Series, exact: pl.Series | None = None) -> NDArray[np.float64]:
-        """`exact` is this column's part of `exact_codes`, if that is at hand."""
+    def codes(self, values: pl.Series) -> NDArray[np.float64]:
+        """NaN for a gap, and for a new level."""
         values = self._comparable(values)
+        if self.looks_up(values):
+            (found,) = look_up([self.lexicon], [values])
+            return np.where(found < 0, np.nan, found)
         if len(values) <= FEW_ROWS:
-            return self._look_up(values)
-        codes = (self._exact_codes(values) if exact is None else exact).to_numpy().astype(float)
-        if np.count_nonzero(rest := np.isnan(codes)) > values.null_count():
-            if values.has_nulls():
-                rest &= values.is_not_null().to_numpy()
-            codes[rest] = self._look_up_each_once(values.filter(rest))
-        return codes
+            return self._one_by_one(values)
+        distinct = values.unique()
+        return values.replace_strict(distinct, self._one_by_one(distinct)).to_numpy()
+
+    def looks_up(self, values: pl.Series) -> bool:
+        """Whether the codes of these values are those that the lexicon gives."""
+        return self.kind == TEXT and isinstance(values.dtype, pl.String)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.levels)
 
     def unseen(self, values: pl.Series, codes: NDArray[np.float64]) -> pl.Series:
         """Those of the values that have no code, though they are not gaps."""
@@ -106,39 +119,14 @@ class CategoryColumn:
             return self.kind.check(values)
         return self.kind.convert(values).to_physical()
 
-    def _exact_codes(self, values: pl.Series) -> pl.Series:
-        """Polars finds the values written just as their level is: as a rule, nearly all."""
-        if values.dtype == pl.String:
-            return values.cast(self.enum, strict=False).to_physical()
-        if values.dtype == (levels := self.values.to_physical()).dtype:
-            return values.replace_strict(levels, np.arange(len(levels)), default=None)
-        return pl.Series(np.full(len(values), np.nan))
-
-    def _look_up_each_once(self, values: pl.Series) -> NDArray[np.float64]:
-        if len(values) <= FEW_ROWS:
-            return self._look_up(values)
-        distinct = values.unique()
-        return values.replace_strict(distinct, self._look_up(distinct)).to_numpy()
-
-    def _look_up(self, values: pl.Series) -> NDArray[np.float64]:
-        keys, codes = values.to_list(), self._by_level
-        if self.kind == TEXT and values.dtype != pl.String:
-            codes = self._by_number(set(keys))
-        elif self.kind == TEXT and not codes.keys() >= set(keys) - {None}:
-            keys, codes = level_keys(values).to_list(), self._by_key
+    def _one_by_one(self, values: pl.Series) -> NDArray[np.float64]:
+        keys = values.to_list()
+        codes = self._by_number(set(keys)) if self.kind == TEXT else self._by_level
         return np.array([codes.get(key, np.nan) for key in keys], np.float64)
-
-    @cached_property
-    def enum(self) -> pl.Enum:
-        return pl.Enum(list(dict.fromkeys(self.levels)))
 
     @cached_property
     def _by_level(self) -> dict[Any, int]:
         return {level: code for code, level in enumerate(self.levels)}
-
-    @cached_property
-    def _by_key(self) -> dict[Any, int]:
-        return {key: code for code, key in enumerate(level_keys(self.values).to_list())}
 
     @cached_property
     def _numbers(self) -> list[Any]:
@@ -154,14 +142,3 @@ class CategoryColumn:
                     "cannot be told apart. Pass it as text."
                 )
         return codes
-
-
-def exact_codes(columns: Iterable[object], given: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
-    """The codes of text that is spelt as its level is. All columns share the one costly call."""
-    texts = [(it, given[it.name]) for it in columns if isinstance(it, CategoryColumn)]
-    found = {
-        column.name: values.cast(column.enum, strict=False)
-        for column, values in texts
-        if len(values) > FEW_ROWS and column.kind == TEXT and isinstance(values.dtype, pl.String)
-    }
-    return pl.DataFrame(found).select_seq(pl.all().to_physical()).to_dict() if found else {}

@@ -31,13 +31,15 @@ class EmptyColumn:
 Column: TypeAlias = NumberColumn | CategoryColumn | DateColumn | EmptyColumn
 
 
-def fit_column(values: pl.Series, order: pl.Series | None, *, is_category: bool) -> Column:
-    """For a column that has some values."""
+def fit_column(
+    values: pl.Series, order: pl.Series | None, as_text: CategoryColumn | None, *, is_category: bool
+) -> Column:
+    """For a column that has some values. If they are text, it is already fitted `as_text`."""
     if order is not None:
         return CategoryColumn.in_order(values, order)
     kind = Kind.of(values)
-    if is_category or kind.name == "text":
-        column = CategoryColumn.fit(values, kind)
+    if is_category or as_text:
+        column = as_text or CategoryColumn.fit(values, kind)
         return column if column.levels else EmptyColumn(values.name)
     return (DateColumn if kind.family == "dates" else NumberColumn).fit(values, kind)
 

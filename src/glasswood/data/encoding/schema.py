@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, count
@@ -12,7 +12,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.encoding.categories import exact_codes
 from glasswood.data.encoding.columns import (
     CategoryColumn,
     Column,
@@ -21,9 +20,10 @@ from glasswood.data.encoding.columns import (
     fit_column,
 )
 from glasswood.data.encoding.expansion import Expansion, count_unordered_levels
+from glasswood.data.encoding.lexicon import NEW, look_up
 from glasswood.data.encoding.options import EncodeOptions
 from glasswood.data.encoding.recipe import Recipe
-from glasswood.data.reading.formats import Format
+from glasswood.data.reading.formats import Format, is_text
 from glasswood.data.reading.options import ReadOptions
 from glasswood.errors import DataWarning, InputError, unknown_column
 from glasswood.tallies import Tally
@@ -59,14 +59,13 @@ class Schema:
         recipe, cleaned = Recipe.fit(frame, formats, options)
         dropped, declared = set(options.drop), set(options.categories)
         columns, expansions, expands = [], {}, options.one_hot or options.fill_median
-        for name, found in cleaned.items():
-            if name in dropped:
-                continue
-            column = (
-                EmptyColumn(name)
-                if found.is_empty
-                else fit_column(found.values, found.order(options), is_category=name in declared)
-            )
+        kept = {name: found for name, found in cleaned.items() if name not in dropped}
+        texts = CategoryColumn.fit_all([it.values for it in kept.values() if is_text(it.values)])
+        for name, found in kept.items():
+            column: Column = EmptyColumn(name)
+            if not found.is_empty:
+                order, is_category = found.order(options), name in declared
+                column = fit_column(found.values, order, texts.get(name), is_category=is_category)
             columns.append(column)
             if expands and (expansion := Expansion.fit(column, found.values, options)):
                 expansions[name] = expansion
@@ -166,24 +165,37 @@ class Schema:
     ) -> tuple[NDArray[np.float64], list[str]]:
         last = self.columns[-1].name
         matrix = np.empty((self.features_of[last].stop, len(columns[last])))
-        unseen: list[pl.Series] = []
-        rows, exact = iter(matrix), exact_codes(self.columns, columns)
-        for column in self.columns:
-            values = columns[column.name]
-            features = self._encode(column, values, exact.get(column.name))
+        rows, n_unseen = iter(matrix), Counter[tuple[str, str]]()
+        for column, features, is_new in self._encode_each(columns):
             is_read = self.features_of[column.name].start not in idle
-            if is_read and isinstance(column, CategoryColumn):
-                unseen.append(column.unseen(values, features[0]))
+            if is_read and is_new is not None and (n_new := int(np.count_nonzero(is_new))):
+                example = as_typed(columns[column.name][int(is_new.argmax())])
+                n_unseen[column.name, example] = n_new
             for feature in self._expanded(column, features):
                 next(rows)[:] = feature
-        unseen = [new for new in unseen if len(new)]
-        return matrix.T, [unseen_note(unseen)] if unseen else []
+        return matrix.T, [Tally(n_unseen, on_unseen)] if n_unseen else []
 
-    def _encode(
-        self, column: Column, values: pl.Series, exact: pl.Series | None = None
-    ) -> list[NDArray[Any]]:
+    def _encode_each(
+        self, columns: dict[str, pl.Series]
+    ) -> Iterator[tuple[Column, list[NDArray[Any]], NDArray[np.bool_] | None]]:
+        """Each column, with its features, and which rows have a new level."""
+        plain = (it for it in self.columns if type(it) is CategoryColumn)
+        lexicons = {it.name: it.lexicon for it in plain if it.looks_up(columns[it.name])}
+        found = look_up(list(lexicons.values()), [columns[name] for name in lexicons])
+        for column in self.columns:
+            values = columns[column.name]
+            if column.name in lexicons:
+                codes = next(found)
+                yield column, [np.where(codes < 0, np.nan, codes)], codes == NEW
+            elif isinstance(column, CategoryColumn):
+                numbers = column.codes(values)
+                yield column, [numbers], column.are_unseen(values, numbers)
+            else:
+                yield column, self._encode(column, values), None
+
+    def _encode(self, column: Column, values: pl.Series) -> list[NDArray[Any]]:
         if isinstance(column, CategoryColumn):
-            return [column.codes(values, exact)]
+            return [column.codes(values)]
         return [feature.to_numpy() for feature in column.encode(values)]
 
     def _expanded(self, column: Column, features: list[NDArray[Any]]) -> list[NDArray[Any]]:
@@ -197,10 +209,6 @@ class Schema:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
-
-
-def unseen_note(unseen: list[pl.Series]) -> str:
-    return Tally({(it.name, as_typed(it[0])): len(it) for it in unseen}, on_unseen)
 
 
 def on_unseen(counts: Counter[tuple[str, str]]) -> str:

@@ -1,5 +1,8 @@
 """When two spellings are one level."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import polars as pl
 
 
@@ -19,18 +22,28 @@ def commonest_spellings(text: pl.Series) -> pl.DataFrame:
 
 def find_levels(values: pl.Series) -> pl.Series:
     """Each level in its commonest spelling, alphabetically, or in the order an Enum declares."""
-    text = values.cast(pl.String)
-    levels = text.unique().drop_nulls()
-    keys = level_keys(levels)
-    if keys.n_unique() < len(keys):  # counting spellings is slow to start, and seldom needed
-        levels, keys = commonest_spellings(text).unique("key").select("level", "key")
-    levels = levels.gather(keys.arg_sort()).slice(int(keys.min() == "")).alias("")  # less a blank
+    (levels,) = levels_of_each([values.cast(pl.String)])
     return levels.cast(values.dtype).sort().cast(pl.String) if values.dtype == pl.Enum else levels
 
 
-def spelt_like(text: pl.Series, levels: pl.Series) -> pl.Series:
-    """Each value that is one of these levels, in that level's own spelling."""
-    return level_keys(text).replace_strict(level_keys(levels), levels, default=text)
+def levels_of_each(texts: Sequence[pl.Series]) -> list[pl.Series]:
+    """Of several columns at once, since a call costs more than a few levels do."""
+    if not texts:
+        return []
+    distinct = [text.unique() for text in texts]
+    owners = np.repeat(np.arange(len(texts)), [len(it) for it in distinct])
+    spellings = pl.concat(distinct, rechunk=True)
+    found = pl.DataFrame({"owner": owners, "level": spellings, "key": level_keys(spellings)})
+    found = found.filter(pl.col("key") != "").sort("owner", "key")
+    owners, keys = found["owner"].to_numpy(), found["key"]
+    sizes, is_twin = np.bincount(owners, minlength=len(texts)), (keys[1:] == keys[:-1]).to_numpy()
+    levels = list(
+        map(found["level"].alias("").slice, (sizes.cumsum() - sizes).tolist(), sizes.tolist())
+    )
+    for at in set(owners[1:][is_twin & (owners[1:] == owners[:-1])].tolist()):
+        commonest = commonest_spellings(texts[at]).filter(pl.col("key") != "").unique("key")
+        levels[at] = commonest.sort("key")["level"].alias("")
+    return levels
 
 
 def merge_spellings(text: pl.Series) -> tuple[pl.Series, dict[str, str]]:

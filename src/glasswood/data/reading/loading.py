@@ -161,13 +161,16 @@ def are_tidy(columns: list[pl.Series], formats: Mapping[str, Format]) -> bool:
     texts = [column.cast(pl.String) for column in columns if is_text(column)]
     if not texts:
         return True
-    if pl.concat(texts).unique().to_frame().select_seq(IS_UNTIDY.any()).item():
-        return False
-    return all(
-        set(column.unique().to_list() if len(column) > 100 else column.to_list()) <= {*pair, None}
-        for column in texts
-        if (pair := formats[column.name].truths)
-    )
+    by_pair: dict[tuple[str, str] | None, list[pl.Series]] = {}
+    for column in texts:
+        by_pair.setdefault(formats[column.name].truths, []).append(column)
+    for pair, alike in by_pair.items():
+        spellings = pl.concat(alike).unique()
+        if pair and not set(spellings.to_list()) <= {*pair, None}:
+            return False
+        if not pair and spellings.to_frame().select_seq(IS_UNTIDY.any()).item():
+            return False
+    return True
 
 
 def gather(table: Table, typed: dict[str, Typed], formats: dict[str, Format]) -> Loaded:

@@ -29,12 +29,12 @@ class Levels(CategoryColumn):
         for level in *self.levels, *plain(values.drop_nulls().unique(maintain_order=True)):
             self.numbers.setdefault(level, float(len(self.numbers)))
 
-    def codes(self, values: pl.Series, exact: pl.Series | None = None) -> NDArray[np.float64]:
+    def codes(self, values: pl.Series) -> NDArray[np.float64]:
         """By the exact spelling first, since levels may differ in nothing else."""
         physical = self._comparable(values)
         distinct = physical.drop_nulls().unique()
         if distinct.is_empty() or not self.numbers.keys() >= set(distinct):
-            return super().codes(values, exact)
+            return super().codes(values)
         numbers = [self.numbers[level] for level in distinct]
         return physical.replace_strict(distinct, numbers, default=None).to_numpy()
 
