@@ -9,7 +9,7 @@ from glasswood.errors import listing
 from glasswood.models.keys import label_of
 from glasswood.models.pilot import LEAF_SIZES
 from glasswood.results.result import Result
-from glasswood.wording import counted
+from glasswood.wording import counted, percent
 
 
 def summary(case: Case, file_name: str | None) -> str:
@@ -45,10 +45,17 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
             f"The forest leaves out {listing(idle)}: many different values, and no sign of a link "
             f"with {data.target.name}."
         )
-    if "min_samples_leaf" not in case.learner.forest and case.fitted.leaf_size > LEAF_SIZES[0]:
+    if "min_samples_leaf" not in case.learner.forest and case.fitted.leaf_size != LEAF_SIZES[0]:
+        size = case.fitted.leaf_size
+        finding = "larger ones miss detail" if size == 1 else "smaller ones fit noise"
         notes.append(
-            f"Leaves hold at least {case.fitted.leaf_size} rows, since a pilot within the training "
-            "rows found that smaller ones fit noise."
+            f"Leaves hold at least {counted(size, 'row')}, since a pilot within the training rows "
+            f"found that {finding}."
+        )
+    if strengths := case.forest.strengths:
+        notes.append(
+            "Out-of-bag rows chose what splits count for, from those of the smallest nodes up: "
+            f"{', '.join(map(percent, strengths))} of their full effect."
         )
     if history := case.fitted.featuriser.history:
         rows = f"the same {label_of(history.reader.keys)}" if history.reader.keys else "all rows"

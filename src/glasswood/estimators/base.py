@@ -21,7 +21,7 @@ from glasswood.forest.bags import Bags
 from glasswood.forest.fit import fit_forest
 from glasswood.forest.model import Forest
 from glasswood.forest.screening import has_decisive_cut, plan_categories
-from glasswood.forest.shrinkage import Lessons, Strengths, grown_and_judged, shrink
+from glasswood.forest.shrinkage import Lessons, grown_and_shrunk, shrunk
 from glasswood.forest.spread import leaves_rows_out
 from glasswood.forest.targets import count_targets
 from glasswood.wording import counted
@@ -98,20 +98,15 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
                 features, targets, criterion, rules, bags, numbers, n_threads, plan, pruning
             )
 
-        self.shrinkage_: Strengths | None = before.get("shrinkage_") if before else None
-        may_shrink = parameters.resolve_shrinkage(settings) and targets.ndim == 1
-        if may_shrink and leaves_rows_out(bags) and not earlier:
-            weights = parameters.resolve_weights(sample_weight, len(targets))
-            lessons = Lessons(features, targets, weights, is_classifier(self))
-            self.forest_, self.shrinkage_ = grown_and_judged(grow, trees, bags, lessons, n_threads)
-        elif trees:
-            self.forest_ = grow(trees)
-        if trees and self.shrinkage_:
-            pooled = targets if bags.pool is None else targets[bags.pool]
-            span = (0.0, 1.0) if is_classifier(self) else (float(pooled.min()), float(pooled.max()))
-            shrink(self.forest_, self.shrinkage_, span, n_threads)
+        weights = parameters.resolve_weights(sample_weight, len(targets))
+        lessons = Lessons(features, targets, weights, is_classifier(self))
         if earlier:
-            self.forest_ = Forest.joined([earlier, self.forest_]) if trees else earlier
+            more = [shrunk(grow(trees), earlier.strengths, lessons, n_threads)] if trees else []
+            self.forest_ = Forest.joined([earlier, *more])
+        elif parameters.resolve_shrinkage(settings) and targets.ndim == 1 and leaves_rows_out(bags):
+            self.forest_ = grown_and_shrunk(grow, trees, bags, lessons, n_threads)
+        else:
+            self.forest_ = grow(trees)
         self.bags_ = bags
         if settings["verbose"]:
             print(f"Grew {counted(len(trees), 'tree')}.", file=sys.stderr)
@@ -119,6 +114,11 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         if settings["oob_score"]:
             self._score_out_of_bag(features, targets)
         return self
+
+    @property
+    def shrinkage_(self) -> tuple[float, ...] | None:
+        """What splits count for in nodes of up to 8, 32, 128, 512 and 4,096 draws; or None."""
+        return self.forest_.strengths
 
     def _continued(self, before: Mapping[str, Any]) -> Forest:
         """The forest of a warm start, if trees can be added to it."""

@@ -25,13 +25,14 @@ MAX_FEATURES = 1_000_000
 ROUNDING = 1e-12
 """A gain this near a threshold meets it, as each of a pruning path's own values must."""
 
+AUTO_SHARE, AUTO_ROOTS = 0.7, 4
+"""For classes, "auto" draws no more than this many times the square root."""
+
 FEATURE_RULES: dict[str, Callable[[int], float]] = {
     "sqrt": math.sqrt,
     "log2": math.log2,
-    "auto": lambda count: math.ceil(AUTO_SHARE * count),
+    "auto": lambda count: math.ceil(round(AUTO_SHARE * count, 6)),
 }
-AUTO_SHARE, AUTO_ROOTS = 0.7, 4
-"""For classes, "auto" draws no more than this many times the square root."""
 
 LIMITS = {
     "min_samples_leaf": 1,

@@ -50,6 +50,7 @@ class Forest:
     orders: Orders = field(default_factory=lambda: Orders.of({}))
     idle: tuple[int, ...] = ()  # features that the trees were not offered
     trend: tuple[Line, ...] = ()  # added to each tree's one output
+    strengths: tuple[float, ...] | None = None  # that `shrinkage` gave the splits
 
     @property
     def n_trees(self) -> int:

@@ -6,11 +6,11 @@ of the truth, and they are best lengthened. Either way the forest stays a mean o
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import lsq_linear
 
 from glasswood.forest.bags import Bags
 from glasswood.forest.model import Forest
@@ -45,22 +45,22 @@ class Lessons(NamedTuple):
     has_classes: bool
 
 
-def grown_and_judged(
+def grown_and_shrunk(
     grow: Callable[[Sequence[int]], Forest],
     trees: range,
     bags: Bags,
     lessons: Lessons,
     n_threads: int,
-) -> tuple[Forest, Strengths | None]:
-    """The trees with these numbers, as yet unchanged, and the strengths that the judges find."""
+) -> Forest:
+    """The trees with these numbers, with the strengths that the judges find."""
     if bags.pool_size < FEWEST_ROWS:
-        return grow(trees), None
+        return grow(trees)
     numbers = sorted({*range(JUDGES), *trees})
     forest = grow(numbers)
     judges = Forest.joined([forest.alone(at) for at in range(JUDGES)])
     if len(numbers) > len(trees):
         forest = Forest.joined([forest.alone(numbers.index(number)) for number in trees])
-    return forest, find_strengths(judges, bags, lessons, n_threads)
+    return shrunk(forest, find_strengths(judges, bags, lessons, n_threads), lessons, n_threads)
 
 
 def find_strengths(
@@ -125,6 +125,8 @@ def least_squares(
     products: NDArray[np.float64], n_rows: int, *, is_convex: bool
 ) -> Strengths | None:
     """Class shares stay between 0 and 1 only if no step outweighs those before it."""
+    from scipy.optimize import lsq_linear  # slow to import, and a saved model has no need of it
+
     steps, agreements, error = products[:-1, :-1], products[:-1, -1], products[-1, -1]
     if not error > 0:
         return None
@@ -138,12 +140,17 @@ def least_squares(
     return tuple((1 + changes).round(2).tolist()) if saved > WORTHWHILE * error else None
 
 
-def shrink(forest: Forest, strengths: Strengths, span: tuple[float, float], n_threads: int) -> None:
-    """In place. No value leaves the `span` of the targets."""
+def shrunk(forest: Forest, strengths: Strengths | None, lessons: Lessons, n_threads: int) -> Forest:
+    """Its values change in place, and none leaves the range of the targets."""
+    if strengths is None:
+        return forest
+    targets = lessons.targets if lessons.weights is None else lessons.targets[lessons.weights > 0]
+    low, high = (0.0, 1.0) if lessons.has_classes else (float(targets.min()), float(targets.max()))
 
     def shrink_tree(number: int) -> None:
         tree = forest.tree(number)
-        reweigh(tree, tree.values.copy(), SIZES, np.array([*strengths, 1.0]), *span)
+        reweigh(tree, tree.values.copy(), SIZES, np.array([*strengths, 1.0]), low, high)
 
     n_threads = n_threads if forest.trees.values.size > MOST_CELLS else 1
     each(shrink_tree, range(forest.n_trees), n_threads)
+    return replace(forest, strengths=strengths)

@@ -12,7 +12,6 @@ from glasswood.estimators import forests, trees
 from glasswood.estimators.structure import Census
 from glasswood.estimators.targets import Classifier
 from glasswood.forest.model import Forest, is_split
-from glasswood.forest.shrinkage import N_BANDS
 from glasswood.store.calibrations import CALIBRATION, check_calibration
 from glasswood.store.codecs import (
     COUNT,
@@ -51,7 +50,6 @@ MEMBERS = {
     "schema": "schema_",
     "n_columns": "n_features_in_",
     "names": "feature_names_in_",
-    "shrinkage": "shrinkage_",
     "oob_score": "oob_score_",
     "calibration": "calibration_",
 }
@@ -130,7 +128,6 @@ def at_nodes(census: Census, forest: Forest) -> Census:
 def restored_estimator(found: SimpleNamespace) -> Any:
     estimator = FAMILIES[found.family](**found.parameters)
     estimator.schema_, estimator.n_outputs_ = None, len(found.classes) or found.forest.n_outputs
-    estimator.shrinkage_ = None
     if found.census:
         estimator._census_ = at_nodes(found.census, found.forest)
     for key, member in MEMBERS.items():
@@ -151,7 +148,6 @@ def check_members(found: SimpleNamespace) -> None:
         and (found.names is None or (schema and list(found.names) == schema.names)),
         "a feature has no column",
     )
-    require(found.shrinkage is None or len(found.shrinkage) == N_BANDS, "the shrinkage is amiss")
     sizes = [len(classes) for classes in found.classes]
     require(
         sizes and all(sizes) and sum(sizes) == forest.n_outputs
@@ -177,7 +173,6 @@ STORED_ESTIMATOR = record(
     classes=many(LABELS, list),
     n_columns=COUNT,
     names=optional(many(TEXT, lambda names: np.array(list(names), object))),
-    shrinkage=optional(many(NUMBER)),
     oob_score=optional(NUMBER),
     calibration=CALIBRATION,
     census=optional(record("Census", Census, sizes=array(np.int64), impurities=array(np.float64))),

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from glasswood.forest.line import Line
 from glasswood.forest.model import Forest, is_split
 from glasswood.forest.orders import Orders
+from glasswood.forest.shrinkage import N_BANDS
 from glasswood.kernels.nodes import NODE, Trees
 from glasswood.kernels.unpack import Packed, unpack_trees
 from glasswood.store.codecs import (
@@ -21,6 +22,7 @@ from glasswood.store.codecs import (
     checked,
     converted,
     many,
+    optional,
     record,
     stored_array,
     widened,
@@ -127,7 +129,8 @@ def unpacked_forest(found: SimpleNamespace) -> Forest:
     jobs = list(zip(blocks, [0, *ends], ends, strict=False))
     sizes = np.concatenate(each(unpack_block, jobs, available_cores()))
     roots = sizes.cumsum() - sizes
-    return Forest(trees, roots, found.n_features, found.orders, found.idle, found.trend)
+    terms = found.orders, found.idle, found.trend, found.strengths
+    return Forest(trees, roots, found.n_features, *terms)
 
 
 def unpack(block: Packed, trees: Trees, width: int) -> NDArray[np.int64]:
@@ -159,6 +162,8 @@ def check_size(n_nodes: int, n_outputs: int) -> None:
 def check_features(forest: Forest) -> None:
     n_features, (features, first_slots, places) = forest.n_features, forest.orders
     require(all(feature < n_features for feature in forest.idle), "an idle feature is unknown")
+    is_shrunk_soundly = forest.strengths is None or len(forest.strengths) == N_BANDS
+    require(is_shrunk_soundly, "the strengths of splits are amiss")
     for line in forest.trend:
         is_sound = line.feature < n_features and np.isfinite(line[1:]).all()
         require(is_sound and forest.n_outputs == 1, "a trend does not fit the forest")
@@ -195,5 +200,6 @@ PACKED_FOREST = record(
     orders=ORDERS,
     blocks=many(BLOCK),
     trend=many(LINE),
+    strengths=optional(many(NUMBER)),
 )
 FOREST = checked(converted(PACKED_FOREST, packed_forest, unpacked_forest), check_features)

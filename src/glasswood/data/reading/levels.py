@@ -51,3 +51,8 @@ def merge_spellings(text: pl.Series) -> tuple[pl.Series, dict[str, str]]:
     rarer = commonest_spellings(text).filter(pl.col("spelling") != pl.col("level"))
     merged = dict(rarer.select("spelling", "level").iter_rows())
     return text.replace(merged), merged
+
+
+def spelt_like(text: pl.Series, levels: pl.Series) -> pl.Series:
+    """Each value that is one of these levels, in that level's own spelling."""
+    return level_keys(text).replace_strict(level_keys(levels), levels, default=text)
