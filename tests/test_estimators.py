@@ -37,11 +37,12 @@ def test_scikit_learns_checks(estimator, check):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_parameters_and_defaults_are_scikit_learns(name):
+def test_parameters_are_scikit_learns_and_so_are_all_defaults_but_one(name):
     theirs = getattr(sklearn.tree if name.startswith("Decision") else sklearn.ensemble, name)
-    assert (
-        getattr(gw, name)().get_params() == {"categorical_features": None} | theirs().get_params()
-    )
+    own = {"categorical_features": None}
+    own |= {} if name.startswith("Decision") else {"shrinkage": "auto"}
+    own |= {"max_features": "auto"} if name.startswith("Random") else {}
+    assert getattr(gw, name)().get_params() == theirs().get_params() | own
 
 
 @pytest.mark.parametrize("name", NAMES)

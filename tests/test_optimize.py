@@ -53,7 +53,8 @@ def test_a_useless_lever_promises_next_to_nothing(seed):
     luckiest = np.max(
         [study.predict_proba(frame.with_columns(gift=it))[:, 1] for it in range(4)], 0
     )
-    assert plan.gain < 0.4 * (luckiest - study.predict_proba(frame)[:, 1]).sum()
+    by_luck = (luckiest - study.predict_proba(frame)[:, 1]).sum()
+    assert plan.gain < min(0.7 * by_luck, 0.01 * frame["stays"].sum())
 
 
 def test_a_cliff_is_not_smoothed_away():

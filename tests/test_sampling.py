@@ -113,8 +113,8 @@ def test_small_bags_never_touch_the_rest_of_a_huge_table(replace):
     assert peak < 5_000_000
 
 
-@pytest.mark.parametrize(("second_effect", "share_of_roots"), [(10, 1), (70, 0.5)])
-def test_auto_draws_half_but_always_offers_a_decisive_feature(second_effect, share_of_roots):
+@pytest.mark.parametrize(("second_effect", "share_of_roots"), [(10, 1), (70, 0.7)])
+def test_auto_draws_most_but_always_offers_a_decisive_feature(second_effect, share_of_roots):
     features = np.random.default_rng(0).random((400, 10))
     targets = 100 * (features[:, 0] > 0.5) + second_effect * (features[:, 1] > 0.5)
     forest = forest_for("squared_error", 300, max_features="auto").fit(features, targets).forest_

@@ -108,10 +108,3 @@ def test_it_can_be_asked_for_and_misspelt():
         gw.InputError, match="shrinkage, unless it is True or False, must be 'auto'"
     ):
         gw.RandomForestRegressor(3, shrinkage="yes").fit(X, y)
-
-
-def test_a_study_says_what_was_chosen():
-    X, y = rows(15, 1_000)
-    table = {f"x{at}": column for at, column in enumerate(X.T)} | {"y": y}
-    assert "Out-of-bag rows" in " ".join(gw.Study(table, "y", n_estimators=5).notes)
-    assert "Out-of-bag rows" not in " ".join(gw.Study(table, "y", min_samples_leaf=3).notes)

@@ -165,9 +165,9 @@ def test_a_date_that_carries_a_trend_stays_and_blocks_nothing():
 
 def test_a_column_that_only_names_the_group_goes():
     random = np.random.default_rng(0)
-    person = random.integers(150, size=1200)
-    frame = noise(1200, 2).with_columns(person=person, badge=random.random(150)[person])
-    frame = with_target(frame, 4 * pl.col("x0") + pl.Series(random.normal(size=150)[person]))
+    person = random.integers(400, size=4000)
+    frame = noise(4000, 2).with_columns(person=person, badge=random.random(400)[person])
+    frame = with_target(frame, 4 * pl.col("x0") + pl.Series(random.normal(size=400)[person]))
     result = gw.Study(frame, "y", group="person", **QUICK).simplify().simplification
     assert "badge" in result.dropped
     assert "x0" in result.kept

@@ -201,7 +201,9 @@ def test_a_side_tables_column_keeps_its_type_and_values(values, path):
 def test_a_file_is_under_a_quarter_of_scikit_learns_pickle(n_classes, leaf_size, path):
     criterion = "gini" if n_classes else "squared_error"
     table = make_problem(criterion, 1500, 4, n_classes=n_classes)
-    ours = forest_for(criterion, 20, min_samples_leaf=leaf_size).fit(*table)
+    ours = forest_for(criterion, 20, min_samples_leaf=leaf_size, shrinkage=n_classes < 3).fit(
+        *table
+    )
     theirs = getattr(ensemble, type(ours).__name__)(20, min_samples_leaf=leaf_size, random_state=0)
     assert ours.save(path).stat().st_size < len(pickle.dumps(theirs.fit(*table))) / 4
 

@@ -29,6 +29,9 @@ COLOUR = re.compile(r"\x1b\[(\d+;)*[39]\d(;\d+)*m")
 IMPATIENT = "from glasswood import progress; progress.PATIENCE = 0; import glasswood.__main__"
 
 
+pytestmark = pytest.mark.filterwarnings("always::glasswood.DataWarning")
+
+
 @pytest.fixture(scope="module")
 def study():
     return gw.Study(sales(200), "price", n_estimators=5)

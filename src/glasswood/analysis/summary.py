@@ -9,7 +9,7 @@ from glasswood.errors import listing
 from glasswood.models.keys import label_of
 from glasswood.models.pilot import LEAF_SIZES
 from glasswood.results.result import Result
-from glasswood.wording import counted, percent
+from glasswood.wording import counted
 
 
 def summary(case: Case, file_name: str | None) -> str:
@@ -51,11 +51,6 @@ def notes_on(case: Case, trials: Result | None) -> list[str]:
         notes.append(
             f"Leaves hold at least {counted(size, 'row')}, since a pilot within the training rows "
             f"found that {finding}."
-        )
-    if strengths := case.forest.strengths:
-        notes.append(
-            "Out-of-bag rows chose what splits count for, from those of the smallest nodes up: "
-            f"{', '.join(map(percent, strengths))} of their full effect."
         )
     if history := case.fitted.featuriser.history:
         rows = f"the same {label_of(history.reader.keys)}" if history.reader.keys else "all rows"

@@ -10,14 +10,14 @@ from glasswood.data.dataset import Dataset
 from glasswood.data.encoding.options import several
 from glasswood.data.splitting.design import Design
 from glasswood.errors import InputError, check_count
-from glasswood.estimators.forests import RandomForestRegressor
-from glasswood.estimators.parameters import resolve_shrinkage
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.learner import Fitted, Learner
 from glasswood.models.trend import can_trend
 from glasswood.spelling import Speller
 
-FOREST_DEFAULTS = {"n_estimators": 100, "max_features": "auto"}
+FOREST_DEFAULTS = {"n_estimators": 100, "max_features": "auto", "shrinkage": False}
+"""A pilot sets the leaf size, which unlike out-of-bag rows can heed the time and the groups."""
+
 HALF_LIVES = 2
 """In the training period, unless the user gives a half-life."""
 
@@ -78,8 +78,6 @@ def learner_for(
         raise InputError(f"{data.target.name!r} is a quantity, so class_weight does not apply.")
     forest = FOREST_DEFAULTS | forest | {"random_state": seed}
     check_count("n_estimators", forest["n_estimators"])
-    # Now, since a leaf size that the pilot chooses would look like the user's.
-    forest["shrinkage"] = resolve_shrinkage(RandomForestRegressor().get_params() | forest)
     return Learner(data, forest, finder, history, half_life, trend_columns(data, options, forest))
 
 
