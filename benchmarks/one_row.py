@@ -36,7 +36,7 @@ def main():
     prices, inputs = frame["SalePrice"].to_numpy(), frame.drop("SalePrice").to_pandas()
     new = inputs[:N_ROWS]
     print("| Library | Array, µs | Raw row, µs |\n|---|---:|---:|")
-    for library in MODULES:
+    for library in filter(MODULES.get, MODULES):  # those in Python
         model = make_model(library, False, Settings()).fit(train.features, train.target)
         from_array, from_raw = f"{microseconds(model, test.features[:N_ROWS, None]):,.0f}", ""
         if library in ("glasswood", "fastforest"):  # the others take no text

@@ -32,12 +32,16 @@ def main(data: Path) -> None:
 
         def timed(*arguments: str, **settings: str) -> float:
             options = {"cwd": folder, "env": os.environ | settings, "capture_output": True}
-            return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, **options))
+            return seconds(
+                lambda: subprocess.run([sys.executable, *arguments], check=True, **options)
+            )
 
         rows = pl.read_parquet(data / "diamonds/diamonds.parquet").sample(1_000, seed=0)
         rows.write_csv(Path(folder, "rows.csv"))
         fit = "-m", "glasswood", "fit", "rows.csv", "--target", "price"
-        ours, theirs = map(min, zip(*((timed(*fit), timed("-c", SCRIPT)) for _ in range(REPEATS)), strict=True))
+        ours, theirs = map(
+            min, zip(*((timed(*fit), timed("-c", SCRIPT)) for _ in range(REPEATS)), strict=True)
+        )
         demo = "-m", "glasswood", "demo"
         first, second = (timed(*demo, NUMBA_CACHE_DIR=folder) for _ in range(2))
     print("| Process | Seconds |\n|---|---:|")

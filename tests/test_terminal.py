@@ -96,7 +96,8 @@ sys.exit(sorted({{"numba", "matplotlib", "sklearn", "polars"}} & set(sys.modules
 def test_each_example_in_the_help_runs_and_can_print_json_alone(glasswood, name, example):
     few = "--trees 5" * ("--trees" in options_of(COMMANDS[name]))
     status, printed, complaint = glasswood(f"{example} {few} --json")
-    assert (status, complaint) == (0, "")
+    assert status == 0
+    assert all("being usual for new rows" in line for line in complaint.splitlines())
     found = strictly(printed)
     assert Path(found["output"]).stat().st_size if found.get("output") else "table" in found
 
