@@ -17,7 +17,7 @@ lint: .venv/has-dev
 
 benchmark: .venv/has-benchmarks
 	$(if $(DATA),,$(error Name the folder of tables: make benchmark DATA=path/to/data))
-	$(BIN)/python benchmarks/run.py "$(DATA)" $(ARGS)
+	$(BIN)/python benchmarks/publish.py "$(DATA)" $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,6 @@
 """The grocery job, as each library's user would write it. Prints the RMSLE of the last 16 days.
 
-python benchmarks/grocery_fits.py {glasswood,pandas,polars} FOLDER
+python benchmarks/grocery_fits.py {glasswood,pandas,polars,polars_sampling} FOLDER
 """
 
 import sys
@@ -40,7 +40,7 @@ def with_pandas(path):
     dates, y = sales.pop("date"), np.log1p(sales.pop("unit_sales").clip(lower=0).to_numpy())
     sales["onpromotion"] = sales["onpromotion"].fillna(False).astype(bool)
     sales["elapsed"] = (dates - dates.min()).dt.days.astype("int16")
-    for part in "year", "month", "day", "dayofweek", "dayofyear":
+    for part in "year", "month", "day", "day_of_week", "day_of_year":
         sales[part] = getattr(dates.dt, part).astype("int16")
     n_training = int((dates <= dates.max() - HORIZON).sum())  # the rows are in order of date
     X = sales.to_numpy(np.float32)
@@ -50,8 +50,13 @@ def with_pandas(path):
     return rmse(forest.predict(X[n_training:]), y[n_training:])
 
 
-def with_polars(path):
-    """With care: typed as it is read, and no more rows are encoded than the trees can draw."""
+def with_polars_sampling(path):
+    """With the most care: no more rows are encoded than the trees can draw."""
+    return with_polars(path, most_rows=TREES * ROWS_PER_TREE)
+
+
+def with_polars(path, most_rows=10**12):
+    """With care: typed as it is read, in narrow types."""
     import polars as pl
     from sklearnex.ensemble import RandomForestRegressor
 
@@ -66,7 +71,7 @@ def with_polars(path):
     sales, day = pl.read_csv(path, schema=schema), pl.col("date").dt
     n_training = int((sales["date"] <= sales["date"].max() - HORIZON).sum())
     random = np.random.default_rng(0)
-    n_kept = min(n_training, TREES * ROWS_PER_TREE)
+    n_kept = min(n_training, most_rows)
     kept = (
         np.sort(random.integers(n_training, size=n_kept)) if n_kept < n_training else slice(n_kept)
     )

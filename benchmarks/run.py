@@ -17,8 +17,8 @@ from trial import MODULES, TAKE_RAW_FRAMES, Case
 
 OURS = "glasswood"
 COLUMNS = "case", "library", "fit", "predict", "error", "memory", "outcome"
-PATIENCE, LEAST_PATIENCE = 12, 20
-"""A peer is stopped at this many times Glasswood's whole trial, but never within these seconds."""
+PATIENCE, LEAST_PATIENCE = 8, 25
+"""A peer is stopped at this many times Glasswood's time to fit, but never within these seconds."""
 
 
 def entrants(case: Case, libraries: list[str]) -> Iterator[str]:

@@ -39,12 +39,20 @@ def measured(arguments, folder):
         return cells, None if status else output.read()
 
 
+def bring_into_cache(path):
+    """Or whoever ran first, or after one that filled the memory, would wait for the disk."""
+    with path.open("rb") as file:
+        while file.read(1 << 24):
+            pass
+
+
 def fits(folders):
     print("| Million rows | Fit and score | Seconds | Peak GB | RMSLE |\n|---:|---|---:|---:|---:|")
     script = Path(__file__).with_name("grocery_fits.py").absolute()
     for size, folder in folders.items():
         for name, label in FITS.items():
             if size == "125" or name == "glasswood":
+                bring_into_cache(folder / "sales.csv")
                 cells, printed = measured([script, name, "."], folder)
                 error = "failed" if printed is None else f"{float(printed.split()[-1]):.4f}"
                 print(f"| {size} | {label} | {cells} | {error} |", flush=True)

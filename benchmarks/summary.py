@@ -38,19 +38,18 @@ def as_line(row: dict) -> str:
     def against(error: float | None) -> str:
         return "" if error is None else f"{row['error'] / error - 1:+.1%}"
 
-    cells = [
-        f"{1e3 * row[job]:,.{0 if row[job] > 0.01 else 2}f} | {row[f'{job} ratio']:.1f}x {row[f'{job} peer']}"
-        for job in ("fit", "predict")
-    ]
+    def timing(job: str) -> str:
+        digits = 0 if row[job] > 0.01 else 2
+        return f"{1e3 * row[job]:,.{digits}f} | {row[f'{job} ratio']:.1f}x {row[f'{job} peer']}"
+
     errors = against(row["their error"]), against(row["least error"])
-    return f"| {row['case']} | {' | '.join([*cells, *errors])} |"
+    return f"| {row['case']} | {' | '.join([timing('fit'), timing('predict'), *errors])} |"
 
 
 def print_tables(rows: dict[str, dict]) -> None:
     for names in GROUPS.values():
-        print(
-            "| Case | Fit, ms | Speed-up | Predict, ms | Speed-up | Error against scikit-learn | Against the best |"
-        )
+        timings = "Fit, ms | Speed-up | Predict, ms | Speed-up"
+        print(f"| Case | {timings} | Error against scikit-learn | Against the best peer |")
         print("|---|---:|---|---:|---|---:|---:|")
         print(*(as_line(rows[name]) for name in names), sep="\n")
         fit, predict = np.exp(
