@@ -43,8 +43,9 @@ class MainTable(NamedTuple):
             spool = spool and spool.retyped(frame.schema)
 
         later = reader.options.for_other_files()
-        joins, frame, news = fit_joins(frame, join, target=target, time=roles.time, options=later)
-        news = [f"In a sample: {note}" if spool and "matched" in note else note for note in news]
+        joins, frame, news = fit_joins(
+            frame, join, target=target, time=roles.time, options=later, is_sample=bool(spool)
+        )
         if joins.links:
             names = frame.columns
             roles, encoding = roles.spelt_as(names), encoding.spelt_as(names)

@@ -4,7 +4,8 @@ import sys
 import warnings
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -91,22 +92,10 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
         trees = trees or range(
             earlier.n_trees if earlier else 0, check_count("n_estimators", settings["n_estimators"])
         )
-        pruning, n_threads = parameters.resolve_pruning(settings), self._n_threads
-
-        def grow(numbers: Sequence[int]) -> Forest:
-            return fit_forest(
-                features, targets, criterion, rules, bags, numbers, n_threads, plan, pruning
-            )
-
+        grow = partial(fit_forest, features, targets, criterion, rules, bags, plan=plan)
         weights = parameters.resolve_weights(sample_weight, len(targets))
         lessons = Lessons(features, targets, weights, is_classifier(self))
-        if earlier:
-            more = [shrunk(grow(trees), earlier.strengths, lessons, n_threads)] if trees else []
-            self.forest_ = Forest.joined([earlier, *more])
-        elif parameters.resolve_shrinkage(settings) and targets.ndim == 1 and leaves_rows_out(bags):
-            self.forest_ = grown_and_shrunk(grow, trees, bags, lessons, n_threads)
-        else:
-            self.forest_ = grow(trees)
+        self.forest_ = self._grown(grow, trees, bags, lessons, earlier)
         self.bags_ = bags
         if settings["verbose"]:
             print(f"Grew {counted(len(trees), 'tree')}.", file=sys.stderr)
@@ -119,6 +108,24 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
     def shrinkage_(self) -> tuple[float, ...] | None:
         """What splits count for in nodes of up to 8, 32, 128, 512 and 4,096 draws; or None."""
         return self.forest_.strengths
+
+    def _grown(
+        self,
+        fit: Callable[..., Forest],
+        trees: range,
+        bags: Bags,
+        lessons: Lessons,
+        earlier: Forest | None,
+    ) -> Forest:
+        settings, n_threads = self._settings, self._n_threads
+        grow = partial(fit, n_threads=n_threads, pruning=parameters.resolve_pruning(settings))
+        may_shrink = parameters.resolve_shrinkage(settings) and lessons.targets.ndim == 1
+        if earlier:
+            more = [shrunk(grow(trees), earlier.strengths, lessons, n_threads)] if trees else []
+            return Forest.joined([earlier, *more])
+        if may_shrink and leaves_rows_out(bags):
+            return grown_and_shrunk(grow, trees, bags, lessons, n_threads)
+        return grow(trees)
 
     def _continued(self, before: Mapping[str, Any]) -> Forest:
         """The forest of a warm start, if trees can be added to it."""

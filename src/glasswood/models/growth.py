@@ -1,23 +1,31 @@
 """Growing one of our estimators on encoded rows, here or on a cluster."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
+from glasswood.data.clock import Ticks
 from glasswood.data.encoding.schema import Schema
+from glasswood.data.rows import Rows
 from glasswood.data.streaming.crews import Crew, Job
 from glasswood.data.target import Target
 from glasswood.errors import InputError, listing
+from glasswood.estimators.parameters import resolve_threads
 from glasswood.forest.bags import Bags
 from glasswood.forest.model import Forest
+from glasswood.models.model import ThreadedForest
 from glasswood.models.trend import Trend
 
+Weigher: TypeAlias = Callable[[Ticks], NDArray[np.float64]]
+
 SHARES_PER_WORKER = 2
+LIGHTEST = 40
+"""Half-lives. Older rows weigh the same, and so never nothing."""
 
 
 class Lesson(NamedTuple):
@@ -25,6 +33,30 @@ class Lesson(NamedTuple):
     targets: NDArray[Any]  # class numbers, or numbers on the model's scale
     weights: NDArray[np.float64] | None = None
     groups: NDArray[np.int64] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        features: NDArray[np.float64],
+        chosen: NDArray[np.int64] | slice = slice(None),
+        half_life: float | None = None,
+    ) -> Self:
+        ticks = None if rows.ticks is None else rows.ticks[chosen]
+        weigh = weigher(ticks, half_life)
+        weights = weigh(ticks) if weigh and ticks is not None else None
+        groups = None if rows.groups is None else rows.groups[chosen]
+        return cls(features[chosen], rows.targets[chosen], weights, groups)
+
+
+def weigher(ticks: Ticks | None, half_life: float | None) -> Weigher | None:
+    """By age, counted from the latest of these ticks."""
+    return partial(by_age, ticks.max(), half_life) if half_life and ticks is not None else None
+
+
+def by_age(latest: float, half_life: float, ticks: Ticks) -> NDArray[np.float64]:
+    weights: NDArray[np.float64] = 0.5 ** ((latest - ticks) / half_life).clip(0, LIGHTEST)
+    return weights
 
 
 class Growth(NamedTuple):
@@ -51,6 +83,9 @@ class Growth(NamedTuple):
         if target.classes is not None:  # a class may occur only in rows that the forest never met
             forest = forest.widened(model.classes_, target.n_outputs)
         return forest, model.bags_
+
+    def threaded(self, forest: Forest) -> ThreadedForest:
+        return ThreadedForest(forest, resolve_threads(getattr(self.model, "n_jobs", None)))
 
     def shared_out(self, lesson: Lesson, crew: Crew) -> tuple[Forest, Bags]:
         """The same forest as `on` gives. Each worker has all the rows, and grows some trees."""

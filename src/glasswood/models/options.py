@@ -12,6 +12,7 @@ from glasswood.data.splitting.design import Design
 from glasswood.errors import InputError, check_count
 from glasswood.models.baselines import BaselineFinder
 from glasswood.models.learner import Fitted, Learner
+from glasswood.models.looking_back import Historian
 from glasswood.models.trend import can_trend
 from glasswood.spelling import Speller
 
@@ -71,9 +72,8 @@ def learner_for(
         half_life = in_ticks("recency", options.recency)
     if options.history is not None and options.history is not False:
         check_history(data, design)
-        history = (
-            finder if options.history is True else replace(finder, keys=names(options.history))
-        )
+        keyed = finder if options.history is True else replace(finder, keys=names(options.history))
+        history = Historian(keyed)
     if "class_weight" in forest and data.target.classes is None:
         raise InputError(f"{data.target.name!r} is a quantity, so class_weight does not apply.")
     forest = FOREST_DEFAULTS | forest | {"random_state": seed}

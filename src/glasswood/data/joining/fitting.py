@@ -33,7 +33,13 @@ IF_LISTED = "list it in the join's columns to add it"
 
 
 def fit_joins(
-    frame: pl.DataFrame, specs: Any, *, target: str, time: str | None, options: ReadOptions
+    frame: pl.DataFrame,
+    specs: Any,
+    *,
+    target: str,
+    time: str | None,
+    options: ReadOptions,
+    is_sample: bool = False,
 ) -> tuple[Joins, pl.DataFrame, list[str]]:
     """The joins to repeat later, the typed main table with their columns, and notes."""
     joins = as_joins(specs)
@@ -42,7 +48,7 @@ def fit_joins(
             f"The target must be in the main table. {unknown_column(target, frame.columns)}"
         )
     tables = [join.identity for join in joins]
-    fitting = Fitting(frame, target, time)
+    fitting = Fitting(frame, target, time, "sampled row" if is_sample else "row")
     for number, join in enumerate(joins, start=1):
         label = str(join.table) if is_path(join.table) else join.name or f"side table {number}"
         with blaming(label):
@@ -57,6 +63,7 @@ class Fitting:
     frame: pl.DataFrame
     target: str
     time: str | None
+    noun: str  # for its rows
     links: list[Link] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tables: dict[object, str] = field(default_factory=dict)  # their names, by identity
@@ -68,7 +75,7 @@ class Fitting:
         label = Path(label).name if is_path(join.table) else label  # a report names no folders
         self.notes += [f"In {label}: {note}" for note in loaded.notes]
         self.notes += filter(
-            None, [describe(link, side, label, left_out), link.outdated(self.frame)]
+            None, [describe(link, side, label, left_out, self.noun), link.outdated(self.frame)]
         )
         self.links.append(link)
         self.frame = self.frame.with_columns(link.values(found))

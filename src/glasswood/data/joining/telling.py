@@ -17,7 +17,7 @@ COLLAPSED = {
 }
 
 
-def describe(link: Link, side: Side, label: str, left_out: dict[str, str]) -> str:
+def describe(link: Link, side: Side, label: str, left_out: dict[str, str], noun: str) -> str:
     summary = link.summary
     exact = " and ".join(key.text for key in link.keys if not key.as_of)
     how = [f"on {exact}"] * bool(exact) + [f"as of {summary.keys[-1]}"] * summary.as_of
@@ -25,7 +25,7 @@ def describe(link: Link, side: Side, label: str, left_out: dict[str, str]) -> st
     rate = summary.match_rate if summary.match_rate == 1 else min(summary.match_rate, 0.999)
     sentences = [
         f"Joined {label} {', '.join(how)}: {summary.matched:,} of "
-        f"{counted(summary.rows, 'row')} matched ({percent(rate)})."
+        f"{counted(summary.rows, noun)} matched ({percent(rate)})."
     ]
     if summary.collapsed:
         sentences.append(

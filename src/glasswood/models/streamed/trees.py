@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from glasswood.data.clock import Ticks
 from glasswood.data.rows import Rows
 from glasswood.data.streaming.budget import Budget
 from glasswood.data.streaming.crews import Job, Kept
@@ -18,7 +17,7 @@ from glasswood.data.streaming.sieve import Members, Sieve
 from glasswood.data.streaming.spool import PLACE, gathered
 from glasswood.forest.bags import Bags, ListedBags
 from glasswood.forest.model import Forest
-from glasswood.models.growth import Growth, Lesson
+from glasswood.models.growth import Growth, Lesson, Weigher
 from glasswood.threads import pieces
 
 TREE, TIMES_DRAWN = "(glasswood tree)", "(glasswood times drawn)"
@@ -35,7 +34,6 @@ BYTES_PER_DRAW, COPIES = 150, 2
 """What a tree takes as it grows: for each row; and of its features."""
 
 
-Weigher: TypeAlias = Callable[[Ticks], NDArray[np.float64]]
 Adder: TypeAlias = Callable[[Members, NDArray[np.int64]], list[pl.Series]]
 """Gives further columns of a block, which need values only for the members with these numbers."""
 
