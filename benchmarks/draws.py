@@ -24,6 +24,7 @@ def main(folder):
         log_target=True,
         clip_negative=True,
         categories=["store_nbr", "item_nbr"],
+        max_features=0.5,
     )
     learner, leaf = study._case.learner, study._case.fitted.leaf_size
     print("| Rows a tree | RMSLE | Seconds |\n|---:|---:|---:|")

@@ -86,7 +86,7 @@ class BaseTrees(Uncertain, Shippable, Inspectable, ABC):
             settings, bags.pool_size, len(plan.kept) if plan else features.shape[1], self.n_outputs_
         )._replace(
             signs=self._signs(settings["monotonic_cst"], features.shape[1]),
-            root_sees_all=settings["max_features"] == "auto"
+            root_sees_all=settings["max_features"] in parameters.OWN_RULES
             and has_decisive_cut(features, targets, criterion, bags),
         )
         trees = trees or range(

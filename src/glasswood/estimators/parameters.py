@@ -28,9 +28,13 @@ ROUNDING = 1e-12
 AUTO_SHARE, AUTO_ROOTS = 0.7, 4
 """For classes, "auto" draws no more than this many times the square root."""
 
+OWN_RULES = "auto", "half"
+"""Under these, a root that has a decisive cut is offered every feature."""
+
 FEATURE_RULES: dict[str, Callable[[int], float]] = {
     "sqrt": math.sqrt,
     "log2": math.log2,
+    "half": lambda count: count / 2,
     "auto": lambda count: math.ceil(round(AUTO_SHARE * count, 6)),
 }
 

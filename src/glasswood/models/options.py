@@ -19,6 +19,9 @@ from glasswood.spelling import Speller
 FOREST_DEFAULTS = {"n_estimators": 100, "max_features": "auto", "shrinkage": False}
 """A pilot sets the leaf size, which unlike out-of-bag rows can heed the time and the groups."""
 
+FOR_THE_FUTURE = {"max_features": "half"}
+"""Trees that lean less on the strongest columns hold up better as those change."""
+
 HALF_LIVES = 2
 """In the training period, unless the user gives a half-life."""
 
@@ -76,7 +79,9 @@ def learner_for(
         history = Historian(keyed)
     if "class_weight" in forest and data.target.classes is None:
         raise InputError(f"{data.target.name!r} is a quantity, so class_weight does not apply.")
-    forest = FOREST_DEFAULTS | forest | {"random_state": seed}
+    forest = (
+        FOREST_DEFAULTS | (FOR_THE_FUTURE if data.clock else {}) | forest | {"random_state": seed}
+    )
     check_count("n_estimators", forest["n_estimators"])
     return Learner(data, forest, finder, history, half_life, trend_columns(data, options, forest))
 

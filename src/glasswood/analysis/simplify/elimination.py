@@ -10,7 +10,7 @@ from glasswood.analysis.likeness import Likeness, near_duplicates
 from glasswood.analysis.predictability import ROWS, WELL_PREDICTED, predictability
 from glasswood.analysis.simplify.audition import Audition
 from glasswood.analysis.simplify.casts import Change
-from glasswood.estimators.parameters import resolve_max_features
+from glasswood.estimators.parameters import OWN_RULES, resolve_max_features
 from glasswood.progress import tracked
 
 UNIMPORTANT, COPIES, DERIVABLE = "unimportant", "near-duplicates", "predictable"
@@ -141,7 +141,7 @@ class Elimination:
         count = resolve_max_features(setting, n_features)
         count *= 2 if stage == COPIES else 1  # a copy doubled its twin's chance of being tried
         count = min(max(count, 2), n_left)  # 1 would leave no choice
-        if own == "auto" and resolve_max_features(own, n_left) < count <= FEW_FEATURES:
+        if own in OWN_RULES and resolve_max_features(own, n_left) < count <= FEW_FEATURES:
             yield {"max_features": count}
 
     def _holds(self, change: Change, is_lenient: bool) -> bool:

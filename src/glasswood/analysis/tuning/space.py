@@ -18,7 +18,7 @@ class Settings(NamedTuple):
 
 
 LEAF_SIZES = 1, 3, 5, 10, 30, 100, 300, 1000
-FEATURE_SHARES = 1.0, 0.75, "auto", 0.3, 0.15, 0.05
+FEATURE_SHARES = 1.0, "auto", "half", 0.3, 0.15, 0.05
 ROW_SHARES = None, 0.5, 0.25, 0.1
 DEPTHS = None, 16, 10, 6, 3
 
