@@ -74,7 +74,7 @@ def test_searches_and_pipelines_take_raw_frames(name):
         ("min_samples_leaf", 0),
         ("min_samples_leaf", 1.5),
         ("max_features", 0.0),
-        ("max_features", "half"),
+        ("max_features", "most"),
         ("max_features", float("nan")),
         ("max_samples", -1),
         ("max_samples", 10**12),

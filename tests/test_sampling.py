@@ -113,12 +113,18 @@ def test_small_bags_never_touch_the_rest_of_a_huge_table(replace):
     assert peak < 5_000_000
 
 
-@pytest.mark.parametrize(("second_effect", "share_of_roots"), [(10, 1), (70, 0.7)])
-def test_auto_draws_most_but_always_offers_a_decisive_feature(second_effect, share_of_roots):
+@pytest.mark.parametrize(("second_effect", "is_decisive"), [(10, True), (70, False)])
+@pytest.mark.parametrize(("rule", "share"), [("half", 0.5), ("auto", 0.7)])
+def test_own_rules_always_offer_a_decisive_feature(rule, share, second_effect, is_decisive):
     features = np.random.default_rng(0).random((400, 10))
     targets = 100 * (features[:, 0] > 0.5) + second_effect * (features[:, 1] > 0.5)
-    forest = forest_for("squared_error", 300, max_features="auto").fit(features, targets).forest_
+    forest = (
+        forest_for("squared_error", 300, max_features=rule, shrinkage=False)
+        .fit(features, targets)
+        .forest_
+    )
     asked = forest.trees.nodes["question"] // 2
-    assert (asked[forest.roots] == 0).mean() == pytest.approx(share_of_roots, abs=0.08)
+    assert (asked[forest.roots] == 0).mean() == pytest.approx(1 if is_decisive else share, abs=0.08)
     below = asked[forest.roots[asked[forest.roots] == 0] + 1]
-    assert (below == 1).mean() == pytest.approx(0.5, abs=0.12)
+    # Lower nodes draw as usual. Some go back to the first feature, to mend a binned cut.
+    assert share / 2 < (below == 1).mean() < share + 0.08

@@ -230,8 +230,8 @@ def test_where_says_which_rows_must_hold():
     assert "North" not in simpler.importance().headline
     x0, x1, x2 = (pl.col(f"x{at}") for at in range(3))
     study = gw.Study(with_target(noise(1200, 3), 4 * x0 + 2 * x1 * (x2 > 0.5)), "y", **QUICK)
-    assert "x1" in study.simplify().simplification.kept
-    assert "x1" in study.simplify(where="x2 < 0.4").simplification.dropped
+    assert "x1" in study.simplify(tolerance=0.05).simplification.kept
+    assert "x1" in study.simplify(tolerance=0.05, where="x2 < 0.4").simplification.dropped
 
 
 def test_too_few_rows_are_refused():

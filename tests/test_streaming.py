@@ -325,7 +325,9 @@ def test_every_verb_answers():
         assert eval(verb, names | {"table": table[-2:]}).headline, verb
     assert "sampled from the table's 4,000" in study.what_if({"region": "North"}).headline
     assert "the other models learn from a sample" in " ".join(study.compare(Ridge()).notes)
-    assert "The table was streamed" in study.report("report.html").read_text()
+    page = study.report("report.html").read_text()
+    assert "The table was streamed" in page
+    assert "beats the baselines throughout" not in page  # which saw only a sample there
 
 
 def test_the_commands_take_a_folder_a_period_and_a_budget(glasswood):

@@ -78,7 +78,7 @@ def test_ids_are_left_out_and_only_new_levels_that_matter_are_counted():
 
 
 def test_refit_learns_from_the_held_out_rows_too(study):
-    expected = gw.RandomForestRegressor(min_samples_leaf=3, max_features="auto", random_state=0)
+    expected = gw.RandomForestRegressor(min_samples_leaf=3, max_features="half", random_state=0)
     expected.fit(SALES.drop("price"), SALES["price"])
     np.testing.assert_array_equal(study.refit().predict(LATEST), expected.predict(LATEST))
 

@@ -28,8 +28,12 @@ def backtest(
     windows: int,
     align: Alignment | None,
     quick: Callable[[Split], Case] | None = None,
+    is_thinned: bool = False,
 ) -> Backtest:
-    """`quick` fits each window, in place of the Case's own learner."""
+    """`quick` fits each window, in place of the Case's own learner.
+
+    On thinned rows the group baseline suffers most, so the headline claims no win over it.
+    """
     fit = quick or partial(Case.of, case.learner)
     clock, metric = design.splitter.clock, loss_name(case.target)
     check_count("windows", windows, least=1 if clock else 2)
@@ -56,7 +60,8 @@ def backtest(
         notes.append(f"Each window starts on the same {align} as the period to be predicted.")
     return Backtest(
         table=table,
-        headline=headline(table, metric, loss_label(case.target), unit) + caveat.words(metric),
+        headline=headline(table, metric, loss_label(case.target), unit, is_thinned)
+        + caveat.words(metric),
         notes=tuple(notes),
         trace=over_time(case.target, clock, [design.open_rows]) if clock else None,
         metric=metric,
@@ -74,13 +79,13 @@ def figures(judged: dict[str, Judged], metric: str) -> dict[str, Any]:
     }
 
 
-def headline(table: pl.DataFrame, metric: str, label: str, unit: str) -> str:
+def headline(table: pl.DataFrame, metric: str, label: str, unit: str, is_thinned: bool) -> str:
     errors = table[metric].to_numpy()
     n_won = int((errors < table[list(BASELINE_COLUMNS.values())].to_numpy().min(axis=1)).sum())
     spread = f"is {rounded(errors[0])}"
     if len(errors) > 1:
         spread = f"runs from {rounded(errors.min())} to {rounded(errors.max())}"
-    outcome = "it beats the baselines throughout"
+    outcome = "" if is_thinned else ", and it beats the baselines throughout"
     if n_won < len(errors):
-        outcome = f"a baseline wins in {len(errors) - n_won} of them"
-    return f"Over {counted(len(errors), unit)}, the forest's {label} {spread}, and {outcome}."
+        outcome = f", and a baseline wins in {len(errors) - n_won} of them"
+    return f"Over {counted(len(errors), unit)}, the forest's {label} {spread}{outcome}."

@@ -49,7 +49,8 @@ def lightened(case: Case, design: Design | None) -> Case:
 
 def quick_backtest(case: Case, design: Design) -> Result:
     fit = partial(small_case, case, ROWS_BACK_TESTED)
-    return owning_up(backtest(case, design, WINDOWS, None, fit), case, ROWS_BACK_TESTED)
+    found = backtest(case, design, WINDOWS, None, fit, is_thinned(case, ROWS_BACK_TESTED))
+    return owning_up(found, case, ROWS_BACK_TESTED)
 
 
 def quick_simplification(case: Case, design: Design) -> Simplification:

@@ -16,6 +16,9 @@ from glasswood.plots.style import ACCENT, INK, PALETTE, RULE, canvas, label, tic
 NARROW = 0.16
 """A window under this share of the axis has its name on end."""
 
+NAME_WIDTH = 0.025
+"""On end, as a share of the axis. Names that are closer move apart, to the left."""
+
 MOST_NAMES = 30
 
 
@@ -36,13 +39,16 @@ def draw_timeline(
     extent = np.array([min(places[0], edges.min()), max(places[-1], edges.max())])
     edges += np.ptp(extent) * np.array([-0.002, 0.002])  # so that a single period shows
     is_narrow = np.diff(edges).min() < NARROW * np.ptp(extent)
+    middles, room = edges.mean(axis=1), NAME_WIDTH * np.ptp(extent) * np.arange(len(edges))
+    order = np.argsort(-middles)
+    middles[order] = np.minimum.accumulate(middles[order] + room) - room
     with canvas(ax, height=3.7 if is_narrow else 3.1) as ax:
         ax.plot(places, heights, color=ACCENT, linewidth=1.3)
-        for (start, end), (*_, name), colour in zip(edges, windows, cycle(PALETTE[4:])):
-            ax.axvspan(start, end, color=colour, alpha=0.25, linewidth=0)
+        for edge, middle, (*_, name), colour in zip(edges, middles, windows, cycle(PALETTE[4:])):
+            ax.axvspan(*edge, color=colour, alpha=0.25, linewidth=0)
             ax.annotate(
                 name if len(windows) <= MOST_NAMES else "",
-                ((start + end) / 2, 1),
+                (middle, 1),
                 (0, 4),
                 xycoords=ax.get_xaxis_transform(),
                 textcoords="offset points",
